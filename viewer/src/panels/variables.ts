@@ -1,0 +1,156 @@
+import { ChevronDown, ChevronRight, Orbit } from "lucide";
+import { displayUnit } from "../plots/curve";
+import { derivativeOf, plotOf } from "../plots/spec";
+import type { Session } from "../session";
+import type { Run, RunObject } from "../trace/run";
+import type { Signal } from "../trace/signal";
+import { showDialog } from "../ui/dialog";
+import { button, el, iconButton, select, setText } from "../ui/dom";
+import { VirtualList } from "../ui/list";
+import type { Panel } from "../ui/tabs";
+import { formatValue } from "../ui/text";
+import { treeRows, type TreeRow } from "./tree";
+
+/** The tree of variables, which is also the table of values at the cursor. */
+export class VariablesPanel implements Panel {
+  readonly title = "Variables";
+  private readonly search = el("input", {
+    type: "search",
+    placeholder: "Search",
+    ariaLabel: "Search variables",
+    oninput: () => this.update(),
+  });
+  private readonly degrees = button("deg", () => this.toggleDegrees());
+  private readonly list = new VirtualList<TreeRow>(
+    (row) => this.makeRow(row),
+    (row, element) => this.updateRow(row, element),
+  );
+  readonly element = el(
+    "div",
+    "panel",
+    el("div", "panel-tools", this.search, this.degrees),
+    this.list.element,
+  );
+  private readonly toggled = new Set<string>();
+  private listed: { run?: Run; key: string; rows: TreeRow[] } = { key: "", rows: [] };
+
+  constructor(private readonly session: Session) {
+    this.degrees.title = this.degrees.ariaLabel = "Show radians as degrees";
+  }
+
+  update(): void {
+    const { lead } = this.session;
+    const query = this.search.value;
+    const key = `${lead?.signals.size} ${lead?.objects.size} ${this.toggled.size} ${query}`;
+    if (lead !== this.listed.run || key !== this.listed.key) {
+      this.listed = { run: lead, key, rows: lead ? treeRows(lead, query, this.toggled) : [] };
+    }
+    this.list.setItems(this.listed.rows);
+  }
+
+  private makeRow(row: TreeRow): HTMLElement {
+    const element =
+      "object" in row ? this.objectRow(row.object, row.open) : this.signalRow(row.signal);
+    element.style.setProperty("--depth", String(row.depth));
+    return element;
+  }
+
+  private objectRow(object: RunObject, open: boolean): HTMLElement {
+    const name = object.path.split(".").at(-1) || object.class;
+    const fold = iconButton(open ? ChevronDown : ChevronRight, `Fold ${name}`, (event) => {
+      event.stopPropagation();
+      if (!this.toggled.delete(object.id)) this.toggled.add(object.id);
+      this.update();
+    });
+    fold.ariaExpanded = String(open);
+    return el(
+      "div",
+      { className: "row object", onclick: () => this.session.selectObject(object.id) },
+      fold,
+      el("button", "label", name),
+      el("span", "name muted", name === object.class ? "" : object.class),
+    );
+  }
+
+  private signalRow(signal: Signal): HTMLElement {
+    const path = this.session.lead?.objects.get(signal.object)?.path;
+    const tick = el("input", { type: "checkbox", ariaLabel: signal.name });
+    const label = el("label", "name", tick, signal.name.slice(path ? path.length + 1 : 0));
+    label.title = `${signal.name}\nShift-click to add it to the last plot`;
+    let shift = false;
+    label.onpointerdown = (event) => (shift = event.shiftKey);
+    // Browsers do not pass a shift-click on a label's text on to its box.
+    label.onclick = (event) => {
+      if (event.target !== tick) event.preventDefault();
+      this.togglePlot(signal, shift);
+    };
+    const phase = iconButton(
+      Orbit,
+      `Phase portrait of ${signal.name}`,
+      () => void this.addPhase(signal),
+    );
+    phase.hidden = !signal.numeric;
+    return el("div", "row signal", label, phase, el("span", "value"));
+  }
+
+  private updateRow(row: TreeRow, element: HTMLElement): void {
+    const { lead, cursor, degrees, object } = this.session;
+    if ("object" in row) {
+      element.ariaCurrent = String(row.object.id === object);
+    } else if (lead) {
+      const value = row.signal.valueAt(cursor.moment(lead));
+      const { unit, factor } = displayUnit(row.signal, degrees);
+      const text =
+        typeof value === "number" ? `${formatValue(value * factor)} ${unit}` : formatValue(value);
+      setText(element.lastElementChild!, text.trim());
+      element.querySelector("input")!.checked = this.plotted(row.signal);
+    }
+  }
+
+  private plotted({ name }: Signal): boolean {
+    return this.session.plots.some((plot) => plot.kind !== "phase" && plot.names.includes(name));
+  }
+
+  private togglePlot(signal: Signal, overlay: boolean): void {
+    const { session } = this;
+    const { plots } = session;
+    if (this.plotted(signal)) {
+      const without = plots.flatMap((plot) => {
+        if (plot.kind === "phase" || !plot.names.includes(signal.name)) return plot;
+        const names = plot.names.filter((name) => name !== signal.name);
+        return names.length > 0 ? { ...plot, names } : [];
+      });
+      session.setPlots(without);
+      return;
+    }
+    const own = plotOf(session.lead!, [signal]);
+    const index = overlay ? plots.findLastIndex((plot) => plot.kind === own.kind) : -1;
+    const host = plots[index];
+    session.setPlots(
+      host ? plots.with(index, { ...host, names: [...host.names, signal.name] }) : [...plots, own],
+    );
+  }
+
+  private async addPhase(signal: Signal): Promise<void> {
+    const { session } = this;
+    const run = session.lead!;
+    const others = [...run.signals.values()].filter((other) => other !== signal && other.numeric);
+    const vertical = select(
+      "Vertical axis",
+      others.map((other) => other.name),
+      () => {},
+    );
+    const sibling = others.find((other) => other.object === signal.object && other.varies);
+    vertical.value = (derivativeOf(run, signal) ?? sibling ?? others[0])?.name ?? "";
+    const body = el("label", "field", `${signal.name} across, and upwards:`, vertical);
+    const answer = await showDialog("Phase portrait", body, ["Plot", "Cancel"]).answer;
+    if (answer !== "Plot" || !vertical.value) return;
+    session.setPlots([...session.plots, { kind: "phase", names: [signal.name, vertical.value] }]);
+  }
+
+  private toggleDegrees(): void {
+    this.session.degrees = !this.session.degrees;
+    this.degrees.ariaPressed = String(this.session.degrees);
+    this.session.notify("plots");
+  }
+}

@@ -1,0 +1,113 @@
+import { EVENT_KINDS, eventKind } from "../panels/event-kinds";
+import type { Session } from "../session";
+import type { RunEvent } from "../trace/run";
+import { el, onDrag, onResize } from "../ui/dom";
+import { formatNumber } from "../ui/text";
+import { color } from "../ui/theme";
+
+/** The share of the height, from the top, in which the ticks of events stand. */
+const TICK_ZONE = 0.5;
+const SNAP_PIXELS = 5;
+
+/** A scrub bar under a row of ticks, one for each event. */
+export class Timeline {
+  private readonly canvas = el("canvas");
+  private readonly thumb = el("div", "thumb");
+  readonly element = el(
+    "div",
+    { className: "timeline", role: "slider", ariaLabel: "Time", ariaValueMin: "0", tabIndex: 0 },
+    this.canvas,
+    this.thumb,
+  );
+  /** The event that stands for each column of pixels. */
+  private ticks = new Map<number, RunEvent>();
+
+  constructor(private readonly session: Session) {
+    onResize(this.element, () => this.draw());
+    session.on(["data", "theme", "plots"], () => this.draw());
+    session.on(["data", "cursor"], () => {
+      const { cursor, endTime } = session;
+      this.thumb.style.left = `${100 * this.share(cursor.time)}%`;
+      this.element.ariaValueNow = String(cursor.time);
+      this.element.ariaValueMax = String(endTime);
+    });
+    onDrag(this.element, (pointer) => {
+      const event = this.eventAt(pointer);
+      session.cursor.playing = false;
+      if (event) session.selectEvent(event);
+      else session.seek((pointer.offsetX / this.element.clientWidth) * session.endTime);
+    });
+    this.element.onmousemove = (pointer) => {
+      const event = this.eventAt(pointer);
+      this.element.classList.toggle("on-event", event !== undefined);
+      this.element.title = event ? `${eventKind(event).label} at ${formatNumber(event.time)}` : "";
+    };
+  }
+
+  private share(time: number): number {
+    return time / (this.session.endTime || 1);
+  }
+
+  private eventAt({ offsetX, offsetY }: MouseEvent): RunEvent | undefined {
+    if (offsetY > TICK_ZONE * this.element.clientHeight) return undefined;
+    const nearest = Array.from({ length: SNAP_PIXELS + 1 }, (_, offset) => [-offset, offset])
+      .flat()
+      .flatMap((offset) => this.ticks.get(Math.round(offsetX) + offset) ?? []);
+    return nearest.find((event) => eventKind(event).flagged) ?? nearest[0];
+  }
+
+  private draw(): void {
+    const { canvas, session } = this;
+    const { clientWidth: width, clientHeight: height } = this.element;
+    canvas.width = width * devicePixelRatio;
+    canvas.height = height * devicePixelRatio;
+    const context = canvas.getContext("2d")!;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    const pixels = this.share(width);
+    const bar = (tone: string, from: number, to: number): void => {
+      context.fillStyle = color(tone);
+      context.fillRect(from * pixels, 0.7 * height - 2.5, (to - from) * pixels, 5);
+    };
+    bar("grid", 0, session.endTime);
+    bar("track", 0, session.lead?.lastTime ?? 0);
+    if (session.zoom) bar("accent", ...session.zoom);
+    for (const [from, to] of slidingSpans(session.lead?.events ?? [])) {
+      bar(EVENT_KINDS.get("slide")!.tone, from, Math.min(to, session.lead!.lastTime));
+    }
+
+    this.ticks = new Map();
+    for (const event of session.lead?.events ?? []) {
+      const column = Math.round(event.time * pixels);
+      const standing = this.ticks.get(column);
+      const outranks = !standing || (eventKind(event).flagged && !eventKind(standing).flagged);
+      if (outranks) this.ticks.set(column, event);
+    }
+    const foot = TICK_ZONE * height;
+    for (const flagged of [false, true]) {
+      for (const [column, event] of this.ticks) {
+        if (eventKind(event).flagged !== flagged) continue;
+        const x = Math.max(1, Math.min(column, width - 1));
+        context.fillStyle = color(eventKind(event).tone);
+        context.fillRect(x - 1, foot * 0.4, 2, foot * 0.6);
+        if (flagged) context.fill(new Path2D(`M${x - 6} 0h12l-6 ${foot * 0.7}z`));
+      }
+    }
+  }
+}
+
+/** The stretches of time from each `slide` to the same object's `release`. */
+function slidingSpans(events: readonly RunEvent[]): [number, number][] {
+  const spans: [number, number][] = [];
+  const open = new Map<string | undefined, [number, number]>();
+  for (const { kind, id, time } of events) {
+    const span = open.get(id);
+    if (kind === "slide" && !span) {
+      spans.push([time, Infinity]);
+      open.set(id, spans.at(-1)!);
+    } else if (span && (kind === "release" || kind === "terminate")) {
+      span[1] = time;
+      open.delete(id);
+    }
+  }
+  return spans;
+}

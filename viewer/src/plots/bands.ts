@@ -1,0 +1,38 @@
+import type { Run } from "../trace/run";
+import type { Signal } from "../trace/signal";
+import { formatValue } from "../ui/text";
+import type { Range } from "./curve";
+
+/** A stretch of time in one mode. */
+export interface Band {
+  from: number;
+  to: number;
+  label: string;
+  /** The same for every band of a mode. */
+  shade: number;
+}
+
+/** Pass the same `shades` for several runs, and a mode has one colour in all of them. */
+export function modeBands(
+  run: Run,
+  signal: Signal,
+  [start, end]: Range,
+  shades = new Map<string, number>(),
+): Band[] {
+  const bands: Band[] = [];
+  signal.values.forEach((value, index) => {
+    const from = run.times[signal.frames[index]!]!;
+    const to = run.times[signal.frames[index + 1] ?? run.times.length - 1]!;
+    if (value === null || !(to > from)) return;
+    const label = formatValue(value);
+    if (!shades.has(label)) shades.set(label, shades.size);
+    if (to < start || from > end) return;
+    bands.push({
+      from: Math.max(from, start),
+      to: Math.min(to, end),
+      label,
+      shade: shades.get(label)!,
+    });
+  });
+  return bands;
+}

@@ -1,0 +1,240 @@
+import uPlot from "uplot";
+import "uplot/dist/uPlot.min.css";
+import { el, onResize } from "../ui/dom";
+import { formatNumber } from "../ui/text";
+import { canvasFont, color, rem, seriesColor } from "../ui/theme";
+import type { Band } from "./bands";
+import type { Points, Range } from "./curve";
+
+export interface Curve extends Points {
+  color: string;
+  style?: "solid" | "dashed" | "faint" | "crosses";
+}
+
+export interface Drawing {
+  x: Range;
+  /** Absent for a chart of bands alone. */
+  y?: Range;
+  curves: Curve[];
+  /** Rows of bands, which share the height. */
+  bands?: Band[][];
+}
+
+export interface Gestures {
+  /** Whether dragging selects a rectangle rather than a stretch of x. */
+  box?: boolean;
+  zoom?: (area: { x: Range; y: Range } | null) => void;
+  click?: (x: number, y: number) => void;
+}
+
+const MIN_DRAG_PIXELS = 6;
+/** uPlot thins a curve out only if it is aligned to pixels, which makes a short one jagged. */
+const THIN_ABOVE = 5000;
+const line = uPlot.paths.linear!();
+
+const crosses: uPlot.Series.PathBuilder = (plot, index) => {
+  const [xs, ys] = plot.data[index] as unknown as [number[], number[]];
+  const arm = rem(0.4) * uPlot.pxRatio;
+  const stroke = new Path2D();
+  xs.forEach((value, point) => {
+    const x = plot.valToPos(value, "x", true);
+    const y = plot.valToPos(ys[point]!, "y", true);
+    for (const slope of [1, -1]) {
+      stroke.moveTo(x - arm, y - slope * arm);
+      stroke.lineTo(x + arm, y + slope * arm);
+    }
+  });
+  return { stroke };
+};
+
+function seriesOf({ color: stroke, style, x }: Curve): uPlot.Series {
+  return {
+    facets: [{ scale: "x" }, { scale: "y" }],
+    stroke,
+    width: rem(style === "crosses" ? 0.17 : 0.125),
+    alpha: style === "faint" ? 0.4 : 1,
+    dash: style === "dashed" ? [6 * uPlot.pxRatio, 4 * uPlot.pxRatio] : [],
+    pxAlign: x.length > THIN_ABOVE,
+    paths: style === "crosses" ? crosses : line,
+  };
+}
+
+function tickLabels(ticks: number[], step: number): string[] {
+  const largest = Math.max(step, ...ticks.map(Math.abs));
+  const digits = Math.min(15, 3 + Math.ceil(Math.log10(largest / step)));
+  return ticks.map((tick) => formatNumber(Math.abs(tick) < step / 1e3 ? 0 : tick, digits));
+}
+
+/** Steps of 1, 2 and 5 over every size that `paddedRange` gives; uPlot's own stop sooner. */
+const TICK_STEPS = Array.from({ length: 66 }, (_, index) => index - 33).flatMap((power) =>
+  [1, 2, 5].map((digit) => Number(`${digit}e${power}`)),
+);
+
+function axis(scale: string, size: number, space: number): uPlot.Axis {
+  return {
+    scale,
+    size: rem(size),
+    space: rem(space),
+    gap: 4,
+    font: canvasFont(rem(0.85)),
+    stroke: () => color("muted"),
+    grid: { stroke: () => color("grid"), width: 1 },
+    ticks: { show: false },
+    incrs: TICK_STEPS,
+    values: (_plot, ticks, _axis, _space, step) => tickLabels(ticks, step),
+  };
+}
+
+/** Curves that each bring their own x values, drawn by uPlot, with marks for the cursor on top. */
+export class Chart {
+  readonly element = el("div", "chart");
+  private readonly marks = el("div", "marks");
+  private readonly plot: uPlot;
+  private readonly observer: ResizeObserver;
+  private drawing: Drawing = { x: [0, 1], curves: [] };
+
+  constructor(
+    private readonly gestures: Gestures,
+    axes = true,
+  ) {
+    const [xAxis, yAxis] = [axis("x", 1.5, 4.5), axis("y", 3.9, 1.9)];
+    const blank = { grid: { show: false }, values: () => [] };
+    const options: uPlot.Options = {
+      mode: 2,
+      width: 300,
+      height: 100,
+      padding: [axes ? 6 : 0, rem(1.1), 0, 0],
+      legend: { show: false },
+      scales: {
+        x: { time: false, range: () => this.drawing.x },
+        y: { range: () => this.drawing.y ?? [0, 1] },
+      },
+      axes: axes ? [xAxis, yAxis] : [{ show: false }, { ...yAxis, ...blank }],
+      series: [{}, seriesOf({ x: [], y: [], color: "" })],
+      cursor: {
+        x: false,
+        y: false,
+        points: { show: false },
+        dataIdx: () => null,
+        drag: { x: true, y: gestures.box ?? false, setScale: false, dist: MIN_DRAG_PIXELS },
+      },
+      hooks: { drawClear: [() => this.drawBands()], setSelect: [() => this.zoomToSelection()] },
+    };
+    this.plot = new uPlot(options, this.data([]), this.element);
+    this.plot.over.append(this.marks);
+    this.listenToPointer();
+    this.observer = onResize(this.element, () => {
+      const { clientWidth: width, clientHeight: height } = this.element;
+      if (width > 0 && height > 0) this.plot.setSize({ width, height });
+    });
+  }
+
+  get canvas(): HTMLCanvasElement {
+    return this.plot.ctx.canvas;
+  }
+
+  draw(drawing: Drawing): void {
+    this.drawing = drawing;
+    const { plot } = this;
+    // uPlot needs one series at all times, so an empty one stays first.
+    while (plot.series.length > 2) plot.delSeries(2);
+    for (const curve of drawing.curves) plot.addSeries(seriesOf(curve));
+    plot.setData(this.data(drawing.curves));
+  }
+
+  /** Shows a dot at each point, and a vertical line for each that has no y. */
+  mark(points: { x: number; y?: number; color?: string }[]): void {
+    const share = (value: number, [low, high]: Range) => (value - low) / (high - low);
+    this.marks.replaceChildren(
+      ...points.flatMap((point) => {
+        const left = share(point.x, this.drawing.x);
+        const bottom = point.y === undefined ? 0 : share(point.y, this.drawing.y ?? [0, 1]);
+        if (!(left >= 0 && left <= 1 && bottom >= 0 && bottom <= 1)) return [];
+        const mark = el("div", point.y === undefined ? "rule" : "dot");
+        mark.style.left = `${100 * left}%`;
+        mark.style.bottom = `${100 * bottom}%`;
+        mark.style.background = point.color ?? "";
+        return [mark];
+      }),
+    );
+  }
+
+  dispose(): void {
+    this.observer.disconnect();
+    this.plot.destroy();
+  }
+
+  private data(curves: Curve[]): uPlot.AlignedData {
+    // The typings know only the layout in which all series share their x values.
+    return [null, [[], []], ...curves.map(({ x, y }) => [x, y])] as unknown as uPlot.AlignedData;
+  }
+
+  private drawBands(): void {
+    const { plot, drawing } = this;
+    const { ctx, bbox } = plot;
+    const rows = drawing.bands ?? [];
+    const height = bbox.height / rows.length;
+    const shades = new Map<number, string>();
+    ctx.save();
+    ctx.font = canvasFont(rem(0.85) * uPlot.pxRatio);
+    ctx.textAlign = "center";
+    ctx.textBaseline = "middle";
+    rows.forEach((bands, row) => {
+      const top = bbox.top + row * height;
+      let painted = -Infinity;
+      for (const { from, to, label, shade } of bands) {
+        const left = Math.max(painted, Math.round(plot.valToPos(from, "x", true)));
+        const width = Math.round(plot.valToPos(to, "x", true)) - left;
+        if (width < 1) continue;
+        painted = left + width;
+        if (!shades.has(shade)) shades.set(shade, seriesColor(shade));
+        ctx.globalAlpha = drawing.y ? 0.09 : 0.4;
+        ctx.fillStyle = shades.get(shade)!;
+        ctx.fillRect(left, top, width, height - 1);
+        if (drawing.y || ctx.measureText(label).width + 4 > width) continue;
+        ctx.globalAlpha = 1;
+        ctx.fillStyle = color("text");
+        ctx.fillText(label, left + width / 2, top + height / 2);
+      }
+    });
+    ctx.restore();
+  }
+
+  private zoomToSelection(): void {
+    const { plot } = this;
+    const { left, top, width, height } = plot.select;
+    if (width >= MIN_DRAG_PIXELS && height >= MIN_DRAG_PIXELS) {
+      this.zoomTo(
+        [plot.posToVal(left, "x"), plot.posToVal(left + width, "x")],
+        [plot.posToVal(top + height, "y"), plot.posToVal(top, "y")],
+      );
+    }
+    plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+  }
+
+  /** Ticks cannot be placed on a range that is only a few doubles wide. */
+  private zoomTo(x: Range, y: Range): void {
+    const wide = ([low, high]: Range) => high - low > Math.max(1e-12 * Math.abs(high), 1e-30);
+    if (wide(x) && wide(y)) this.gestures.zoom?.({ x, y });
+  }
+
+  private listenToPointer(): void {
+    const { plot, gestures } = this;
+    const at = (event: MouseEvent): [number, number] => [
+      plot.posToVal(event.offsetX, "x"),
+      plot.posToVal(event.offsetY, "y"),
+    ];
+    plot.over.onclick = (event) => gestures.click?.(...at(event));
+    plot.over.ondblclick = () => gestures.zoom?.(null);
+    plot.over.onwheel = (event) => {
+      // A plain wheel scrolls the list of plots. Browsers report a pinch as Ctrl and the wheel.
+      if (!event.ctrlKey) return;
+      event.preventDefault();
+      const factor = Math.exp(Math.max(-30, Math.min(event.deltaY, 30)) / 100);
+      const about = (centre: number, range: Range) =>
+        range.map((edge) => centre + factor * (edge - centre)) as Range;
+      const [x, y] = at(event);
+      this.zoomTo(about(x, this.drawing.x), about(y, this.drawing.y ?? [0, 1]));
+    };
+  }
+}
