@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "studio/descriptor.hpp"
+
+namespace saltus::studio {
+
+struct ChildLimits {
+  /// Bytes of address space.
+  std::size_t memory = 4'000'000'000;
+  /// Bytes of standard output. The page keeps all of it, so this protects the browser.
+  std::size_t output = 256'000'000;
+  /// Bytes of standard error that are kept. They are the last ones, where the reason for a failure is.
+  std::size_t messages = 32'000;
+  std::chrono::milliseconds time = std::chrono::minutes(10);
+};
+
+struct Command {
+  std::filesystem::path program;
+  std::vector<std::string> arguments;
+  std::filesystem::path folder;
+  std::string input;
+};
+
+struct Outcome {
+  /// Absent if the child was stopped or crashed, and then `problem` says which.
+  std::optional<int> exit_code;
+  std::string problem;
+  std::string messages;
+};
+
+/// A process under limits. It outlives neither this object nor the thread that made it.
+class Child {
+ public:
+  Child(Command command, const ChildLimits& limits);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Hands standard output to `take` until the child ends, or is stopped because `take` returned false.
+  /// While the child is silent, `take` is called with nothing, so that it can still say so.
+  Outcome finish(const std::function<bool(std::string_view)>& take);
+
+ private:
+  /// Returns why the child must be stopped, or nothing once it has closed its output.
+  std::string relay(const std::function<bool(std::string_view)>& take, std::string& messages);
+  int reap();
+
+  ChildLimits limits_;
+  Descriptor output_;
+  Descriptor errors_;
+  pid_t id_ = 0;
+};
+
+}  // namespace saltus::studio

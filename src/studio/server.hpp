@@ -1,0 +1,59 @@
+#pragma once
+
+#include <httplib.h>
+
+#include <mutex>
+#include <semaphore>
+
+#include "studio/child.hpp"
+#include "studio/job.hpp"
+#include "studio/workspace.hpp"
+
+namespace saltus::studio {
+
+struct ServerLimits {
+  /// Bytes in the body of a request.
+  std::size_t request = 10'000'000;
+  /// Children at once.
+  int jobs = 6;
+  ChildLimits run{};
+  /// For the jobs that the page starts by itself, as the user types or scrubs.
+  ChildLimits query{.output = 16'000'000, .time = std::chrono::seconds(20)};
+};
+
+/// The studio's pages and their HTTP interface, which docs/studio.md describes.
+class Server {
+ public:
+  /// Binds to loopback, or throws. `simulator` is the program that does the jobs.
+  Server(Workspace workspace, std::filesystem::path simulator, int port, const ServerLimits& limits = {});
+
+  int port() const { return port_; }
+  const std::string& token() const { return token_; }
+  std::string url() const;
+
+  /// Returns after `stop`, which only has an effect once a request has been answered.
+  void serve() { http_.listen_after_bind(); }
+  void stop() { http_.stop(); }
+
+ private:
+  void configure();
+  void add_routes();
+  void bind(int port);
+
+  nlohmann::json describe_workspace() const;
+  Document read(const std::string& path) const;
+  std::string save(const nlohmann::json& request);
+  std::shared_ptr<Child> start(Job job, const httplib::Request& request);
+  void answer(Job job, const httplib::Request& request, httplib::Response& response);
+
+  Workspace workspace_;
+  std::filesystem::path simulator_;
+  ServerLimits limits_;
+  std::string token_;
+  int port_ = 0;
+  std::mutex saving_;
+  std::counting_semaphore<> free_jobs_;
+  httplib::Server http_;
+};
+
+}  // namespace saltus::studio

@@ -1,0 +1,145 @@
+#include "studio/server.hpp"
+
+#include <gtest/gtest.h>
+
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "folder.hpp"
+
+namespace saltus::studio {
+namespace {
+
+using nlohmann::json;
+
+/// A stand-in for the simulator: it prints its arguments and then runs the model's text as a script.
+std::filesystem::path fake_simulator(const Folder& folder) {
+  folder.write("simulator", "#!/bin/sh\nprintf '[%s]' \"$@\"\necho\neval \"$(cat)\"\n");
+  std::filesystem::permissions(folder / "simulator", std::filesystem::perms::owner_all);
+  return folder / "simulator";
+}
+
+class StudioServer : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(status_of("/api/workspace", key), 200); }
+  void TearDown() override { server.stop(); }
+
+  httplib::Client client() const { return httplib::Client("127.0.0.1", server.port()); }
+  int status_of(const std::string& path, const httplib::Headers& headers) const {
+    return client().Get(path, headers)->status;
+  }
+  httplib::Response post(const std::string& path, const json& body) const {
+    return *client().Post(path, key, body.dump(), "application/json");
+  }
+  httplib::Headers key_and(const std::string& name, const std::string& value) const {
+    httplib::Headers headers = key;
+    headers.emplace(name, value);
+    return headers;
+  }
+
+  Folder folder;
+  Server server{Workspace(folder / "work"), fake_simulator(folder), 0, {.request = 1000, .jobs = 1}};
+  httplib::Headers key{{"X-Saltus-Token", server.token()}};
+  std::string port = std::to_string(server.port());
+  std::future<void> serving = std::async(std::launch::async, [this] { server.serve(); });
+};
+
+TEST_F(StudioServer, EveryAddressNeedsTheToken) {
+  EXPECT_EQ(status_of("/?token=" + server.token(), {}), 200);
+  for (const char* path : {"/", "/?token=", "/api/workspace", "/api/viewer", "/api/file?path=a.acm", "/unknown"}) {
+    EXPECT_EQ(status_of(path, {}), 403) << path;
+    EXPECT_EQ(status_of(path, {{"X-Saltus-Token", new_token()}}), 403) << path;
+  }
+  for (const char* path : {"/api/save", "/api/run", "/api/check", "/api/linearize"}) {
+    EXPECT_EQ(client().Post(path)->status, 403) << path;
+  }
+}
+
+TEST_F(StudioServer, ChecksHostAndOrigin) {
+  EXPECT_EQ(status_of("/api/workspace", key_and("Host", "localhost:" + port)), 200);
+  EXPECT_EQ(status_of("/api/workspace", key_and("Host", "elsewhere.invalid:" + port)), 403);
+  EXPECT_EQ(status_of("/api/workspace", key_and("Origin", "http://127.0.0.1:" + port)), 200);
+  for (const char* origin : {"http://elsewhere.invalid", "http://127.0.0.1:1", "null"}) {
+    EXPECT_EQ(status_of("/api/workspace", key_and("Origin", origin)), 403) << origin;
+  }
+}
+
+TEST_F(StudioServer, ListensOnLoopbackOnly) {
+  std::ifstream table("/proc/self/net/tcp");
+  const std::string sockets(std::istreambuf_iterator<char>(table), {});
+  std::ostringstream listening;
+  listening << "0100007F:" << std::hex << std::uppercase << server.port() << " 00000000:0000 0A";
+  EXPECT_NE(sockets.find(listening.str()), std::string::npos);
+}
+
+TEST_F(StudioServer, ASecondStudioCannotShareThePort) {
+  EXPECT_THROW(Server(Workspace(folder / "work"), "", server.port()), std::runtime_error);
+}
+
+TEST_F(StudioServer, LimitsTheSizeOfRequests) {
+  EXPECT_EQ(post("/api/save", {{"path", "a.acm"}, {"text", std::string(1000, 'x')}, {"version", ""}}).status, 413);
+  for (const auto& headers : {key_and("Transfer-Encoding", "chunked"), key_and("Content-Encoding", "gzip")}) {
+    EXPECT_EQ(client().Post("/api/save", headers, "", "application/json")->status, 411);
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(folder / "work"));
+}
+
+TEST_F(StudioServer, RefusesMalformedRequestsAndPathsThatLeadOut) {
+  folder.write("secret.acm", "secret");
+  EXPECT_EQ(client().Post("/api/run", key, "{", "application/json")->status, 400);
+  EXPECT_EQ(post("/api/run", {{"path", "a.acm"}}).status, 400);
+  EXPECT_EQ(post("/api/run", {{"path", "a.acm"}, {"text", ""}, {"endTime", "--csv=x"}}).status, 400);
+  EXPECT_EQ(post("/api/run", {{"path", "../secret.acm"}, {"text", ""}}).status, 403);
+  EXPECT_EQ(status_of("/api/file?path=../secret.acm", key), 403);
+  EXPECT_EQ(status_of("/api/file?path=missing.acm", key), 404);
+}
+
+TEST_F(StudioServer, SavesAndReportsAConflict) {
+  const json request{{"path", "a.acm"}, {"text", "one"}, {"version", ""}};
+  const json saved = json::parse(post("/api/save", request).body);
+  EXPECT_EQ(json::parse(client().Get("/api/file?path=a.acm", key)->body),
+            (json{{"text", "one"}, {"version", saved["version"]}}));
+  EXPECT_EQ(post("/api/save", request).status, 409);
+}
+
+TEST_F(StudioServer, NothingInARequestBecomesAnOptionOfItsOwn) {
+  const json settings{{{"name", "--csv"}, {"value", 2}, {"integer", false}},
+                      {{"name", "n"}, {"value", 2}, {"integer", true}}};
+  EXPECT_EQ(post("/api/run", {{"path", "-a.acm"}, {"text", ""}, {"method", "--html x"}, {"set", settings}}).body,
+            "[run][./-a.acm][--stdin][--root=" + (folder / "work").string() +
+                "][--trace=-][--set=--csv=2.0][--set=n=2][--method=--html x]\n"
+                R"({"outcome":{"code":0,"messages":"","problem":""}})"
+                "\n");
+}
+
+TEST_F(StudioServer, ACrashLeavesWholeLinesAndAReason) {
+  const std::string body = post("/api/run", {{"path", "a.acm"}, {"text", "printf 'whole\\nhalf'; kill -KILL $$"}}).body;
+  EXPECT_EQ(body.substr(body.find('\n') + 1),
+            "whole\n"
+            R"json({"outcome":{"code":null,"messages":"","problem":"the simulator died (Killed)"}})json"
+            "\n");
+}
+
+TEST_F(StudioServer, ARunawayHoldsItsPlaceOnlyUntilItsPageLeaves) {
+  const json quick{{"path", "a.acm"}, {"text", ""}};
+  httplib::Request runaway;
+  runaway.method = "POST";
+  runaway.path = "/api/run";
+  runaway.headers = key;
+  runaway.body = json{{"path", "a.acm"}, {"text", "exec sleep 1000"}}.dump();
+  int status_meanwhile = 0;
+  runaway.content_receiver = [&](const char*, std::size_t, std::uint64_t, std::uint64_t) {
+    status_meanwhile = post("/api/run", quick).status;
+    EXPECT_EQ(status_of("/api/workspace", key), 200);
+    return false;
+  };
+  client().send(runaway);
+  EXPECT_EQ(status_meanwhile, 503);
+
+  int status = 503;
+  for (int attempt = 0; attempt < 60 && status == 503; ++attempt) status = post("/api/run", quick).status;
+  EXPECT_EQ(status, 200);
+}
+
+}  // namespace
+}  // namespace saltus::studio
