@@ -1,0 +1,114 @@
+import { Pin, Play, Square } from "lucide";
+import type { Session } from "../session";
+import type { Run } from "../trace/run";
+import { button, el, select } from "../ui/dom";
+import type { Model, Outcome } from "./api";
+import { Runner, type RunListener } from "./runner";
+import { Sliders } from "./sliders";
+import { METHODS } from "./words";
+
+const OWN_METHOD = "Model's method";
+
+/** Everything that starts, stops and tunes runs, and reports on them. */
+export class RunControls implements RunListener {
+  readonly runner: Runner;
+  readonly sliders = new Sliders((continued) => this.rerun(continued));
+  readonly messages = el("pre", { className: "messages", role: "log", ariaLabel: "Messages" });
+  readonly progress = el("progress", { className: "run-progress", hidden: true });
+  private readonly stop = button("Stop", () => this.runner.stop(), Square);
+  private readonly keep = button("Keep", () => this.keepRun(), Pin);
+  private readonly method = select("Method", [OWN_METHOD, ...METHODS], () => this.rerun(false));
+  private readonly endTime = el("input", {
+    type: "number",
+    className: "end-time",
+    min: "0",
+    step: "any",
+    placeholder: "End time",
+    ariaLabel: "End time",
+    onchange: () => this.rerun(false),
+  });
+  readonly buttons: HTMLElement[];
+  /** The text that was last run. Sliders act on it, so a half-typed edit does not break them. */
+  private model: Model | null = null;
+  /** The text that the sliders were made for. */
+  private tuned: Model | null = null;
+  private ghost: Run | null = null;
+  private playOnArrival = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly current: () => Model,
+  ) {
+    this.runner = new Runner(session, this);
+    const run = button("Run", () => this.run(), Play);
+    run.className = "primary";
+    run.title = "Ctrl-Enter";
+    this.keep.title = "Keep this run, to compare the next ones with it";
+    this.stop.disabled = this.keep.disabled = true;
+    this.buttons = [run, this.stop, this.method, this.endTime, this.keep];
+  }
+
+  run(): void {
+    const model = this.current();
+    if (model.text !== this.model?.text) {
+      this.model = model;
+      this.sliders.forget();
+    }
+    this.playOnArrival = true;
+    this.rerun(false);
+  }
+
+  /** Forgets the last model, for a change to another file. */
+  clear(): void {
+    this.runner.clear();
+    this.sliders.show([]);
+    this.model = this.tuned = null;
+    this.method.value = OWN_METHOD;
+    this.endTime.value = "";
+    this.ended({ code: 0, problem: "", messages: "" }, null);
+  }
+
+  progressed(run: Run | null): void {
+    this.stop.disabled = this.progress.hidden = false;
+    if (!run) return this.progress.removeAttribute("value");
+    this.progress.value = run.lastTime / (run.endTime || 1);
+    const request = this.runner.origins.get(run)?.request;
+    if (this.tuned !== this.model && request?.text === this.model?.text) {
+      this.tuned = this.model;
+      this.sliders.show(run.header.parameters ?? []);
+    }
+    if (this.playOnArrival) {
+      this.session.seek(0);
+      this.session.setPlaying(!matchMedia("(prefers-reduced-motion)").matches);
+    }
+    this.playOnArrival = false;
+  }
+
+  ended({ code, problem, messages }: Outcome, run: Run | null): void {
+    this.stop.disabled = this.progress.hidden = true;
+    this.keep.disabled = !this.runner.replaceable;
+    // Where there is a run, the viewer shows the problem with it.
+    const reason = problem && !run?.times.length ? `The run ended early: ${problem}` : "";
+    this.messages.textContent = `${messages}${reason}`.trim();
+    this.messages.classList.toggle("error", code === null || code > 1);
+  }
+
+  /** Through a whole drag the ghost stays the run from before it. */
+  private rerun(continued: boolean): void {
+    if (!this.model) return;
+    if (!continued) this.ghost = this.runner.replaceable;
+    const request = {
+      ...this.model,
+      set: this.sliders.settings,
+      method: this.method.value === OWN_METHOD ? undefined : this.method.value,
+      endTime: this.endTime.value === "" ? undefined : this.endTime.valueAsNumber,
+    };
+    this.runner.run(request, this.ghost);
+  }
+
+  private keepRun(): void {
+    this.runner.keep();
+    this.keep.disabled = true;
+    this.session.show(this.session.runs);
+  }
+}
