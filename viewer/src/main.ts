@@ -67,13 +67,13 @@ function chooseFiles(compare: boolean): void {
 
 function start(): void {
   const traces = [...document.querySelectorAll(`script[type="${TRACE_TYPE}"]`)];
-  const header = viewer.header(
+  const bar = viewer.header(
     button("Open", () => chooseFiles(false), FolderOpen),
     button("Compare", () => chooseFiles(true), Layers),
     title,
   );
   viewer.tabs.add(new SourcePanel(session));
-  document.body.replaceChildren(header, viewer.element);
+  document.body.replaceChildren(bar, viewer.element);
   session.on(["data"], () => {
     const header = session.lead?.header;
     const model = baseName(header?.model ?? "");

@@ -46,7 +46,8 @@ export class Viewer {
     const events = new EventsPanel(session);
     for (const panel of [new VariablesPanel(session), events, new ModesPanel(session)])
       tabs.add(panel);
-    const displays = split("displays", this.sceneSlot, new PlotStack(session).element);
+    const plots = new PlotStack(session).element;
+    const displays = split("displays", this.sceneSlot, plots);
     const body = split("viewer-body", el("div", "displays-slot", displays), tabs.element);
     this.element = el(
       "main",
@@ -60,6 +61,9 @@ export class Viewer {
 
     let described = session.event;
     session.on(["data"], () => this.takeData());
+    session.on(["data", "plots"], () => {
+      plots.hidden = session.plots.length === 0 && !this.sceneSlot.hidden;
+    });
     session.on(["data", "theme"], () => this.showChips());
     session.on(["selection"], () => {
       if (session.event && session.event !== described) tabs.open(events);

@@ -12,7 +12,7 @@ import { canvasFont } from "../ui/theme";
 
 const FONT = 12;
 const LINE = 15;
-const GUARD_COLUMNS = 18;
+const GUARD_COLUMNS = 20;
 const MARGIN = 8;
 
 function textWidth(text: string): number {
@@ -21,9 +21,10 @@ function textWidth(text: string): number {
   return context.measureText(text).width;
 }
 
-/** Breaks a guard into short lines, at spaces. */
+/** Breaks a guard into short lines: before each `&&` and `||`, and then at spaces. */
 function wrap(text: string): string[] {
-  return text.match(new RegExp(`\\S.{0,${GUARD_COLUMNS - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  const short = new RegExp(`\\S.{0,${GUARD_COLUMNS - 1}}(?=\\s|$)|\\S+`, "g");
+  return text.split(/\s*(?=&&|\|\|)/).flatMap((part) => part.match(short) ?? []);
 }
 
 /** A curve that rounds the corners of dagre's polyline. */
@@ -44,6 +45,33 @@ function arrowHead(points: Point[]): SVGElement {
   return svg("path", { class: "head", d: "M0 0l-9 -4v8z", transform });
 }
 
+type Layout = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+/** Adds an edge with room for a label. The places are known after the layout. */
+function connect(
+  graph: Layout,
+  from: string,
+  to: string,
+  box: { width: number; height: number },
+): { label: Partial<Point>; points: () => Point[] } {
+  if (from !== to) {
+    const label: EdgeLabel = { ...box, labelpos: "c" };
+    graph.setEdge(from, to, label);
+    return { label, points: () => label.points! };
+  }
+  // dagre routes loops badly, so a loop goes out to a node that is its label, and back.
+  const label: NodeLabel = { ...box };
+  const [out, back]: EdgeLabel[] = [
+    { width: LINE, height: 1 },
+    { width: LINE, height: 1 },
+  ];
+  graph.setNode(`${from} loop`, label);
+  graph.setEdge(from, `${from} loop`, out);
+  graph.setEdge(`${from} loop`, from, back);
+  const turn = () => ({ x: label.x!, y: label.y! - box.height / 2 });
+  return { label, points: () => [...out!.points!.slice(0, -1), turn(), ...back!.points!.slice(1)] };
+}
+
 export interface Diagram {
   element: SVGElement;
   states: Map<string, SVGElement>;
@@ -51,7 +79,7 @@ export interface Diagram {
 
 /** Draws a class's modes, with the guards on the edges. */
 export function drawDiagram(modes: ModeGraph, onEdge: (edge: ModeEdge) => void): Diagram {
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
+  const graph: Layout = new Graph();
   graph.setGraph({ nodesep: 24, edgesep: 14, ranksep: 44, marginx: MARGIN, marginy: MARGIN });
   // Nodes are numbered because dagre keeps them in plain objects, where a name could be a trap.
   const names = [...new Set([...modes.states, ...modes.edges.flatMap((e) => [e.from, e.to])])];
@@ -70,24 +98,24 @@ export function drawDiagram(modes: ModeGraph, onEdge: (edge: ModeEdge) => void):
       wrap(index > 0 ? `or ${edge.guard}` : edge.guard).map((text) => ({ text, edge })),
     );
     const width = Math.max(0, ...lines.map(({ text }) => textWidth(text))) + 8;
-    const label: EdgeLabel = { width, height: LINE * lines.length, labelpos: "c" };
-    graph.setEdge(node(edges[0]!.from), node(edges[0]!.to), label);
-    return { label, lines };
+    const box = { width, height: LINE * lines.length };
+    return { lines, ...connect(graph, node(edges[0]!.from), node(edges[0]!.to), box) };
   });
   layout(graph);
 
-  const arrows = labelled.map(({ label }) =>
-    svg(
-      "g",
-      { class: "edge" },
-      svg("path", { d: smooth(label.points!) }),
-      arrowHead(label.points!),
-    ),
+  const arrows = labelled.map(({ points }) =>
+    svg("g", { class: "edge" }, svg("path", { d: smooth(points()) }), arrowHead(points())),
   );
   const guards = labelled.flatMap(({ label, lines }) =>
     lines.map(({ text, edge }, index) => {
       const y = label.y! + LINE * (index - (lines.length - 1) / 2);
-      const guard = svg("text", { class: "guard", x: label.x!, y }, text);
+      const width = textWidth(text);
+      const guard = svg(
+        "g",
+        { class: "guard" },
+        svg("rect", { x: label.x! - width / 2, y: y - LINE / 2, width, height: LINE }),
+        svg("text", { x: label.x!, y }, text),
+      );
       guard.onclick = () => onEdge(edge);
       return guard;
     }),

@@ -89,44 +89,17 @@ function axis(scale: string, size: number, space: number): uPlot.Axis {
 export class Chart {
   readonly element = el("div", "chart");
   private readonly marks = el("div", "marks");
-  private readonly plot: uPlot;
-  private readonly observer: ResizeObserver;
+  private readonly observer = onResize(this.element, () => this.resize());
   private drawing: Drawing = { x: [0, 1], curves: [] };
+  /** What uPlot fixes when it starts: the series and the size of text. */
+  private look = "";
+  private plot: uPlot;
 
   constructor(
     private readonly gestures: Gestures,
-    axes = true,
+    private readonly axes = true,
   ) {
-    const [xAxis, yAxis] = [axis("x", 1.5, 4.5), axis("y", 3.9, 1.9)];
-    const blank = { grid: { show: false }, values: () => [] };
-    const options: uPlot.Options = {
-      mode: 2,
-      width: 300,
-      height: 100,
-      padding: [axes ? 6 : 0, rem(1.1), 0, 0],
-      legend: { show: false },
-      scales: {
-        x: { time: false, range: () => this.drawing.x },
-        y: { range: () => this.drawing.y ?? [0, 1] },
-      },
-      axes: axes ? [xAxis, yAxis] : [{ show: false }, { ...yAxis, ...blank }],
-      series: [{}, seriesOf({ x: [], y: [], color: "" })],
-      cursor: {
-        x: false,
-        y: false,
-        points: { show: false },
-        dataIdx: () => null,
-        drag: { x: true, y: gestures.box ?? false, setScale: false, dist: MIN_DRAG_PIXELS },
-      },
-      hooks: { drawClear: [() => this.drawBands()], setSelect: [() => this.zoomToSelection()] },
-    };
-    this.plot = new uPlot(options, this.data([]), this.element);
-    this.plot.over.append(this.marks);
-    this.listenToPointer();
-    this.observer = onResize(this.element, () => {
-      const { clientWidth: width, clientHeight: height } = this.element;
-      if (width > 0 && height > 0) this.plot.setSize({ width, height });
-    });
+    this.plot = this.start();
   }
 
   get canvas(): HTMLCanvasElement {
@@ -135,11 +108,11 @@ export class Chart {
 
   draw(drawing: Drawing): void {
     this.drawing = drawing;
-    const { plot } = this;
-    // uPlot needs one series at all times, so an empty one stays first.
-    while (plot.series.length > 2) plot.delSeries(2);
-    for (const curve of drawing.curves) plot.addSeries(seriesOf(curve));
-    plot.setData(this.data(drawing.curves));
+    const look = JSON.stringify([rem(1), this.curves.map(seriesOf)]);
+    if (look === this.look) return this.plot.setData(this.data);
+    this.look = look;
+    this.plot.destroy();
+    this.plot = this.start();
   }
 
   /** Shows a dot at each point, and a vertical line for each that has no y. */
@@ -164,13 +137,59 @@ export class Chart {
     this.plot.destroy();
   }
 
-  private data(curves: Curve[]): uPlot.AlignedData {
-    // The typings know only the layout in which all series share their x values.
-    return [null, [[], []], ...curves.map(({ x, y }) => [x, y])] as unknown as uPlot.AlignedData;
+  /** uPlot needs at least one series. */
+  private get curves(): Curve[] {
+    return [{ x: [], y: [], color: "" }, ...this.drawing.curves];
   }
 
-  private drawBands(): void {
-    const { plot, drawing } = this;
+  private get data(): uPlot.AlignedData {
+    // The typings know only the layout in which all series share their x values.
+    return [null, ...this.curves.map(({ x, y }) => [x, y])] as unknown as uPlot.AlignedData;
+  }
+
+  private get size(): { width: number; height: number } {
+    return { width: this.element.clientWidth || 300, height: this.element.clientHeight || 100 };
+  }
+
+  private resize(): void {
+    this.plot.setSize(this.size);
+    this.draw(this.drawing);
+  }
+
+  private start(): uPlot {
+    const [xAxis, yAxis] = [axis("x", 1.5, 4.5), axis("y", 3.9, 1.6)];
+    const blank = { grid: { show: false }, values: () => [] };
+    const options: uPlot.Options = {
+      mode: 2,
+      ...this.size,
+      padding: [this.axes ? 6 : 0, rem(1.1), 0, 0],
+      legend: { show: false },
+      scales: {
+        x: { time: false, range: () => this.drawing.x },
+        y: { range: () => this.drawing.y ?? [0, 1] },
+      },
+      axes: this.axes ? [xAxis, yAxis] : [{ show: false }, { ...yAxis, ...blank }],
+      series: [{}, ...this.curves.map(seriesOf)],
+      cursor: {
+        x: false,
+        y: false,
+        points: { show: false },
+        dataIdx: () => null,
+        drag: { x: true, y: this.gestures.box ?? false, setScale: false, dist: MIN_DRAG_PIXELS },
+      },
+      hooks: {
+        drawClear: [(drawn) => this.drawBands(drawn)],
+        setSelect: [() => this.zoomToSelection()],
+      },
+    };
+    const plot = new uPlot(options, this.data, this.element);
+    plot.over.append(this.marks);
+    this.listenToPointer(plot);
+    return plot;
+  }
+
+  private drawBands(plot: uPlot): void {
+    const { drawing } = this;
     const { ctx, bbox } = plot;
     const rows = drawing.bands ?? [];
     const height = bbox.height / rows.length;
@@ -218,8 +237,8 @@ export class Chart {
     if (wide(x) && wide(y)) this.gestures.zoom?.({ x, y });
   }
 
-  private listenToPointer(): void {
-    const { plot, gestures } = this;
+  private listenToPointer(plot: uPlot): void {
+    const { gestures } = this;
     const at = (event: MouseEvent): [number, number] => [
       plot.posToVal(event.offsetX, "x"),
       plot.posToVal(event.offsetY, "y"),

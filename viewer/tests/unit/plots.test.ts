@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import { treeRows } from "../../src/panels/tree";
+import { modeBands } from "../../src/plots/bands";
+import { curvePoints, paddedRange } from "../../src/plots/curve";
+import { defaultPlots } from "../../src/plots/spec";
+import { declare, frame, read, SAWTOOTH, traceText } from "../traces";
+
+describe("curves", () => {
+  const run = read(traceText(SAWTOOTH));
+  const y = run.signals.get("x")!;
+
+  test("a jump is a vertical line, even at the edge of a zoom", () => {
+    expect(curvePoints(run, { y }, [0, 2], false)).toEqual({ x: [0, 1, 1, 2], y: [4, 0, 10, 6] });
+    expect(curvePoints(run, { y }, [1, 2], false).y).toEqual([4, 0, 10, 6]);
+    expect(curvePoints(run, { y }, [1.2, 1.4], false).y).toEqual([10, 6]);
+  });
+
+  test.each([
+    ["rad", 180],
+    ["rad/s", 180],
+    ["radius", Math.PI],
+  ])("with degrees on, pi %s is plotted as %d", (unit, expected) => {
+    const [main, signal] = declare("x");
+    const angles = read(traceText([main!, { ...signal, unit }, frame(0, [Math.PI])]));
+    expect(curvePoints(angles, { y: angles.signals.get("x")! }, [0, 1], true).y).toEqual([
+      expected,
+    ]);
+  });
+
+  test("an axis range is finite and not empty", () => {
+    expect(paddedRange([[null]])).toEqual([-1, 1]);
+    expect(paddedRange([[0, 0]])).toEqual([-1, 1]);
+    expect(paddedRange([[10, 10 + 1e-14]])[0]).toBeCloseTo(9, 10);
+    expect(paddedRange([[-1e308], [1e308]]).every(Number.isFinite)).toBe(true);
+  });
+
+  test("modes become bands, cut to the window", () => {
+    expect(modeBands(run, run.signals.get("mode")!, [0.5, 2])).toEqual([
+      { from: 0.5, to: 1, label: "Down", shade: 0 },
+      { from: 1, to: 2, label: "Again", shade: 1 },
+    ]);
+  });
+});
+
+describe("default plots", () => {
+  const records = [
+    ...declare("t", "t'", "g", "c.x", "b1.x", "b1.x'", "b1.x''", "b1.mode", "b2.x", "b2.x'"),
+    frame(0, [0, 1, 9.8, 0, 0, 0, 0, "Up", 0, 0]),
+    frame(1, [1, 1, 9.8, 1, 1, 1, 1, "Down", 1, 1]),
+  ];
+  const plotted = (more: object[]) =>
+    defaultPlots(read(traceText([...records, ...more]))).map(
+      (p) => `${p.kind} ${p.names.join(" ")}`,
+    );
+
+  test("show modes and states, not clocks, constants or copies", () => {
+    expect(plotted([])).toEqual([
+      "bands b1.mode",
+      "time b1.x b2.x",
+      "time b1.x' b2.x'",
+      "time b1.x''",
+    ]);
+  });
+
+  test("honour _plot", () => {
+    const main = { type: "object", id: "#", path: "", class: "Main", plot: ["g", "t"] };
+    expect(plotted([main])).toEqual(["time g", "time t"]);
+  });
+});
+
+describe("the tree of variables", () => {
+  const run = read(traceText(declare("t", "car.speed", "car.wheel.angle", "bus.speed")));
+  const rows = (query: string, ...folded: string[]) =>
+    treeRows(run, query, new Set(folded)).map((row) =>
+      "object" in row ? `${row.depth}:${row.object.path}` : row.signal.field,
+    );
+
+  test("nests objects by path, and folds them", () => {
+    expect(rows("").join(" ")).toBe("0: t 1:car speed 2:car.wheel angle 1:bus speed");
+    expect(rows("", "#car").join(" ")).toBe("0: t 1:car 1:bus speed");
+  });
+
+  test("a search looks inside folded objects", () => {
+    expect(rows("CAR ang", "#car").join(" ")).toBe("0: 1:car 2:car.wheel angle");
+  });
+});

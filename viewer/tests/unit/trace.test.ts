@@ -1,0 +1,123 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { runStatus } from "../../src/panels/status";
+import { labelRuns } from "../../src/trace/labels";
+import { TraceReader } from "../../src/trace/reader";
+import { Pose } from "../../src/trace/shape";
+import { schemaErrors } from "../schema";
+import { declare, FINISHED, frame, read, SAWTOOTH, traceText } from "../traces";
+
+describe("reading", () => {
+  const text = traceText([...SAWTOOTH, FINISHED]);
+
+  test("pieces may end anywhere", () => {
+    const reader = new TraceReader();
+    for (const character of text) reader.push(character);
+    expect(reader.finish()).toEqual(read(text));
+  });
+
+  test("a trace cut off at any byte keeps its whole frames", () => {
+    for (let length = text.indexOf("\n"); length < text.length - 1; length++) {
+      const cut = text.slice(0, length);
+      const run = read(cut);
+      expect(run.times).toHaveLength(cut.match(/"frame".*\]\}/g)?.length ?? 0);
+      expect(runStatus(run)?.text).toMatch(/^The trace is cut off/);
+    }
+  });
+
+  test.each([
+    ["", "This file is empty."],
+    ["model Main(simulator) =", "This is not a Saltus trace"],
+    ['{"format":1,"status":"finished"}\n', "This is not a Saltus trace"],
+    ["null\n", "This is not a Saltus trace"],
+    [traceText([], { version: 2 }), "This trace has version 2"],
+  ])("refuses %j", (wrong, message) => {
+    expect(() => read(wrong)).toThrow(message);
+  });
+
+  test.each([
+    ["{oops", "not JSON"],
+    ['{"type":"frame"}', '"time" should be a number'],
+    ['{"type":"frame","time":1}', "time runs backwards"],
+    ['{"type":"frame","time":3,"values":[[9,1]]}', "signal 9 was never declared"],
+  ])("stops at the damaged line %s", (line, reason) => {
+    const run = read(`${traceText(SAWTOOTH)}${line}\n${JSON.stringify(frame(4, [1]))}\n`);
+    expect(runStatus(run)?.text).toBe(
+      `The trace is damaged (line 10: ${reason}). It plays up to t = 2.`,
+    );
+  });
+
+  test("skips unknown records", () => {
+    const run = read(traceText([{ type: "constructor" }, ...SAWTOOTH, FINISHED]));
+    expect(run.times).toEqual([0, 1, 1, 2]);
+    expect(runStatus(run)).toBeNull();
+  });
+
+  test("the example in docs/trace.md fits the schema and plays", () => {
+    const page = readFileSync(new URL("../../../docs/trace.md", import.meta.url), "utf8");
+    const example = /```jsonl\n([^`]*)```/.exec(page)![1]!;
+    expect(schemaErrors(example)).toEqual([]);
+    expect(schemaErrors(example.replace('"Sphere"', '"Ball"'))).toHaveLength(1);
+    expect(read(example).signals.get("x'")?.column(3)).toEqual([0, -10, 5]);
+  });
+});
+
+describe("sampling", () => {
+  const valueAt = (records: object[], time: number) => {
+    const run = read(traceText(records));
+    return run.signals.get("x")!.valueAt(run.locate(time));
+  };
+
+  test("interpolates flows, and gives the value after a jump at its time", () => {
+    expect([-1, 0.75, 1, 1.5, 9].map((time) => valueAt(SAWTOOTH, time))).toEqual([4, 1, 10, 8, 6]);
+  });
+
+  test("holds the old value up to a jump that has no frame just before it", () => {
+    expect(valueAt([...declare("x"), frame(0, [0]), frame(1, [10], true)], 0.99)).toBe(0);
+  });
+
+  test("a value that was left out stood still until the frame before its next change", () => {
+    const records = [...declare("x"), frame(0, [0]), { type: "frame", time: 1 }, frame(2, [10])];
+    expect([0.5, 1.5].map((time) => valueAt(records, time))).toEqual([0, 5]);
+  });
+
+  test("non-finite values and ended objects leave gaps", () => {
+    const ended = { type: "frame", time: 3, ended: ["#"] };
+    const records = [...declare("x"), frame(0, [1]), frame(1, ["-inf"]), frame(2, [2]), ended];
+    expect(read(traceText(records)).signals.get("x")!.column(4)).toEqual([1, null, 2, null]);
+    expect([0.5, 1].map((time) => valueAt(records, time))).toEqual([1, -Infinity]);
+  });
+
+  test("shapes appear, move, jump and vanish", () => {
+    const run = read(
+      traceText([
+        { type: "frame", time: 0 },
+        { type: "frame", time: 1, shapes: [{ id: 7, kind: "Box", size: [2, 2, 2] }] },
+        { type: "frame", time: 2, shapes: [{ id: 7, center: [4, 0, 0], rotation: [0, 0, 1, 0] }] },
+        { type: "frame", time: 3, jump: true, shapes: [{ id: 7, center: [100, 0, 0] }] },
+        { type: "frame", time: 4, removed: [7] },
+      ]),
+    );
+    const poseAt = (time: number) => {
+      const pose = new Pose();
+      return run.shapes.get(7)!.sample(run.locate(time), pose) && pose;
+    };
+    const places = [0.9, 1.5, 2.9, 3, 4].map((time) => poseAt(time)?.center.x);
+    expect(places).toEqual([undefined, 2, 4, 100, undefined]);
+    expect(poseAt(1.5)?.rotation.z).toBeCloseTo(Math.SQRT1_2, 12);
+    expect(poseAt(3)?.size.toArray()).toEqual([2, 2, 2]);
+  });
+});
+
+test("runs are labelled by what tells them apart", () => {
+  const labels = (...headers: object[]) => {
+    const runs = headers.map((header) => read(traceText([], header)));
+    labelRuns(runs);
+    return runs.map((run) => run.label);
+  };
+  const gain = (value: number) => ({ parameters: [{ name: "k", value }] });
+  expect(labels({ model: "x/linear.acm" }, { model: "full.acm" })).toEqual(["linear", "full"]);
+  expect(labels({ method: "Stiff" }, { method: "Taylor" })).toEqual(["Stiff", "Taylor"]);
+  expect(labels(gain(1), gain(2))).toEqual(["k = 1", "k = 2"]);
+  expect(labels({}, {})).toEqual(["a (1)", "a (2)"]);
+});
