@@ -80,6 +80,12 @@ function start(): void {
     title.replaceChildren(model, el("small", {}, header?.method ?? ""));
     document.title = model ? `${model} – Saltus` : "Saltus";
   });
+  // Reading checks only what it needs, so a hand-made trace can still fail while it is drawn.
+  addEventListener("error", ({ error }) => {
+    if (!error || document.querySelector("dialog")) return;
+    session.setPlaying(false);
+    showDialog("Part of this trace cannot be shown", messageOf(error));
+  });
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();

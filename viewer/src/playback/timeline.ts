@@ -83,7 +83,10 @@ export class Timeline {
       if (outranks) this.ticks.set(column, event);
     }
     const foot = TICK_ZONE * height;
+    // A sampled controller jumps at every step, which at full strength would be a solid bar.
+    const crowded = this.ticks.size > width / 3;
     for (const flagged of [false, true]) {
+      context.globalAlpha = crowded && !flagged ? 0.15 : 1;
       for (const [column, event] of this.ticks) {
         if (eventKind(event).flagged !== flagged) continue;
         const x = Math.max(1, Math.min(column, width - 1));

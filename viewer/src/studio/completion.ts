@@ -5,8 +5,13 @@ import * as words from "./words";
 const NAMES = /[\p{L}_][\p{L}\p{N}_]*'*/gu;
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[^]*?\*\/|"[^"\n]*"/g;
 
+/** Sorted so that a variable comes before its derivatives. */
 function options(labels: Iterable<string>, type: string, boost = 0): Completion[] {
-  return [...labels].map((label) => ({ label, type, boost }));
+  return [...labels].map((label) => ({
+    label,
+    type,
+    boost: boost - (label.endsWith("'") ? 0.5 : 0),
+  }));
 }
 
 /** What may follow `before`, in a file whose other text is `code`. */

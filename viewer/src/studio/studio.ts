@@ -1,8 +1,8 @@
-import { FolderOpen, Save, Undo2 } from "lucide";
+import { FolderOpen, PanelLeft, Save, Undo2 } from "lucide";
 import { download } from "../export/download";
 import { offlinePage } from "../export/page";
 import { showDialog } from "../ui/dialog";
-import { button, el, iconButton } from "../ui/dom";
+import { button, el, iconButton, toggleButton } from "../ui/dom";
 import type { MenuItem } from "../ui/menu";
 import { split } from "../ui/split";
 import { baseName, messageOf, stem } from "../ui/text";
@@ -140,10 +140,12 @@ export class Studio {
       file.editor.element,
       controls.messages,
     );
+    const bench = split("bench", text, controls.sliders.element);
+    const fold = toggleButton(PanelLeft, "Editor", true, (shown) => (bench.hidden = !shown));
     document.body.replaceChildren(
-      viewer.header(models, ...controls.buttons),
+      viewer.header(fold, models, ...controls.buttons),
       controls.progress,
-      split("studio", split("bench", text, controls.sliders.element), viewer.element),
+      split("studio", bench, viewer.element),
       library.element,
     );
   }

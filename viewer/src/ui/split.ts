@@ -10,7 +10,7 @@ export function split(className: string, first: HTMLElement, second: HTMLElement
       getComputedStyle(container).flexDirection === "row"
         ? (clientX - box.left) / box.width
         : (clientY - box.top) / box.height;
-    container.style.setProperty("--share", `${100 * Math.max(0.1, Math.min(share, 0.9))}%`);
+    first.style.flexBasis = `${100 * Math.max(0.1, Math.min(share, 0.9))}%`;
   });
   return container;
 }
