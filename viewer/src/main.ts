@@ -16,16 +16,15 @@ interface Input {
 }
 
 const title = el("h1");
-const viewer = new Viewer({
-  placeholder: el(
-    "div",
-    {},
-    el("h2", {}, "Drop a trace here"),
-    el("p", {}, "Make one with ", el("code", {}, "saltus run MODEL --trace FILE"), "."),
-    el("p", {}, "Drop several to compare them."),
-    button("Choose a file", () => chooseFiles(false), FolderOpen),
-  ),
-});
+const placeholder = el(
+  "div",
+  {},
+  el("h2", {}, "Drop a trace here"),
+  el("p", {}, "Make one with ", el("code", {}, "saltus run MODEL --trace FILE"), "."),
+  el("p", {}, "Drop several to compare them."),
+  button("Choose a file", () => chooseFiles(false), FolderOpen),
+);
+const viewer = new Viewer({ placeholder });
 const { session } = viewer;
 
 /** Loads the inputs in place of the runs on show, or with `compare` beside them. */
@@ -65,7 +64,7 @@ function chooseFiles(compare: boolean): void {
   input.click();
 }
 
-function start(): void {
+async function start(): Promise<void> {
   const traces = [...document.querySelectorAll(`script[type="${TRACE_TYPE}"]`)];
   const bar = viewer.header(
     button("Open", () => chooseFiles(false), FolderOpen),
@@ -92,10 +91,12 @@ function start(): void {
     openFiles(event.dataTransfer?.files, event.shiftKey);
   });
   const name = "the trace in this page";
-  void open(
+  placeholder.hidden = true;
+  await open(
     traces.map((script) => ({ name, pieces: piecesOf(script.textContent) })),
     false,
   );
+  requestAnimationFrame(() => (placeholder.hidden = false));
 }
 
-addEventListener("DOMContentLoaded", start);
+addEventListener("DOMContentLoaded", () => void start());

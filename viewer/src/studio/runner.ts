@@ -70,7 +70,8 @@ export class Runner {
     const show = (run: Run) => {
       // A run without frames would only blank the page.
       if (this.active?.job !== job || run.times.length === 0) return;
-      const runs = [run, ...this.session.runs.filter((other) => other !== this.latest)];
+      const kept = this.session.runs.filter((other) => other !== this.latest && other !== run);
+      const runs = [run, ...kept];
       this.latest = run;
       this.origins.set(run, { request, trace });
       labelRuns(runs);
