@@ -70,10 +70,22 @@ const TICK_STEPS = Array.from({ length: 66 }, (_, index) => index - 33).flatMap(
   [1, 2, 5].map((digit) => Number(`${digit}e${power}`)),
 );
 
-function axis(scale: string, size: number, space: number): uPlot.Axis {
+/** uPlot's own rounding loses ticks on a range that is tiny, or narrow for its size. */
+function ticksBetween(low: number, high: number, step: number): number[] {
+  const first = Math.ceil(low / step - 1e-9);
+  const count = Math.floor(high / step + 1e-9) - first + 1;
+  return Array.from({ length: count }, (_, index) => (first + index) * step);
+}
+
+/** The same for most plots, so that their times line up, but wider sooner than cut a number. */
+function labelWidth(_plot: uPlot, labels: string[] | null): number {
+  return rem(Math.max(3.9, ...(labels ?? []).map((label) => 0.5 + 0.54 * label.length)));
+}
+
+function axis(scale: string, size: uPlot.Axis["size"], space: number): uPlot.Axis {
   return {
     scale,
-    size: rem(size),
+    size,
     space: rem(space),
     gap: 4,
     font: canvasFont(rem(0.85)),
@@ -81,6 +93,7 @@ function axis(scale: string, size: number, space: number): uPlot.Axis {
     grid: { stroke: () => color("grid"), width: 1 },
     ticks: { show: false },
     incrs: TICK_STEPS,
+    splits: (_plot, _axis, low, high, step) => ticksBetween(low, high, step),
     values: (_plot, ticks, _axis, _space, step) => tickLabels(ticks, step),
   };
 }
@@ -157,7 +170,7 @@ export class Chart {
   }
 
   private start(): uPlot {
-    const [xAxis, yAxis] = [axis("x", 1.5, 4.5), axis("y", 3.9, 1.6)];
+    const [xAxis, yAxis] = [axis("x", rem(1.5), 4.5), axis("y", labelWidth, 1.6)];
     const blank = { grid: { show: false }, values: () => [] };
     const options: uPlot.Options = {
       mode: 2,
