@@ -17,17 +17,17 @@ struct Limits {
   /// Objects alive at once.
   std::size_t objects = 200'000;
   /// Scalars in all fields of all live objects.
-  std::size_t scalars = 10'000'000;
+  std::size_t scalars = 5'000'000;
   /// Operations in one pass over a group of linked objects.
   std::size_t operations = 10'000'000;
   /// Discrete iterations at one instant.
-  std::size_t iterations = 10'000;
+  std::size_t iterations = 100'000;
   /// Located events of one group of linked objects within one time step.
   std::size_t events = 200'000;
   /// Solver steps of one group of linked objects within one time step.
   std::size_t solver_steps = 2'000'000;
 
-  // These are fixed, because they protect the call stack.
+  // These are fixed. Most of them protect the call stack.
 
   /// Brackets and statements inside each other, and vectors inside vectors.
   static constexpr std::size_t nesting = 200;
@@ -37,6 +37,8 @@ struct Limits {
   static constexpr std::size_t evaluation_depth = 6000;
   /// Files being included inside each other.
   static constexpr std::size_t include_depth = 64;
+  /// Scalar equations in one implicit system.
+  static constexpr std::size_t implicit_equations = 100;
 
   /// Applies "NAME=VALUE", with the member's name spelt with hyphens.
   void set(std::string_view assignment);

@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(Saltus VERSION 1.0.0 LANGUAGES CXX)
+
+option(SALTUS_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Fixed-step results depend on the last bit, so nothing may be fused. The other two flags change no value; they let
+# comparisons and square roots be vectorised.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Werror)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(Boost 1.81 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+
+include(cmake/Embed.cmake)
+include(cmake/Viewer.cmake)
+add_subdirectory(src)
+
+if(SALTUS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

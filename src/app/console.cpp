@@ -1,0 +1,77 @@
+#include "app/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "output/output_file.hpp"
+
+namespace saltus {
+namespace {
+
+std::atomic<bool> interrupted = false;  // a signal handler can reach nothing but a global
+
+void write_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+Console::Console() : terminal_(::isatty(STDERR_FILENO) != 0) {}
+
+void Console::show(const Diagnostic& diagnostic) {
+  constexpr std::size_t most_warnings = 50;
+  if (diagnostic.severity == Severity::Warning) {
+    const auto repeats = [&](const Diagnostic& earlier) {
+      return earlier.span == diagnostic.span && diagnostic.message.starts_with(earlier.message);
+    };
+    if (warnings_.size() > most_warnings || std::any_of(warnings_.begin(), warnings_.end(), repeats)) return;
+    warnings_.push_back(diagnostic);
+    if (warnings_.size() > most_warnings) return show_line("saltus: note: further warnings are left out");
+  }
+  clear_progress();
+  write_error(render(diagnostic));
+}
+
+void Console::show(const Diagnostics& diagnostics) {
+  constexpr std::size_t most_errors = 100;
+  std::size_t errors = 0;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity == Severity::Error && ++errors > most_errors)
+      return show_line("saltus: note: further errors are left out");
+    show(diagnostic);
+  }
+}
+
+void Console::show_line(std::string_view line) {
+  clear_progress();
+  write_error(fmt::format("{}\n", line));
+}
+
+void Console::show_progress(std::string_view line) {
+  if (!terminal_) return;
+  write_error(fmt::format("\r{}\x1b[K", line));
+  has_progress_ = true;
+}
+
+void Console::clear_progress() {
+  if (has_progress_) write_error("\r\x1b[K");
+  has_progress_ = false;
+}
+
+void print(std::string_view text) {
+  OutputFile output("-");
+  output.text() = text;
+  output.flush();
+  if (!output.failure().empty()) throw Error("cannot write to standard output: " + output.failure());
+}
+
+const std::atomic<bool>& catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND;
+  for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
+  return interrupted;
+}
+
+}  // namespace saltus

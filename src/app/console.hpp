@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/diagnostic.hpp"
+
+namespace saltus {
+
+/// Standard error, shared by messages and a line of progress.
+class Console {
+ public:
+  Console();
+  ~Console() { clear_progress(); }
+
+  /// Leaves out a warning that has been given for the same place, and stops after many.
+  void show(const Diagnostic& diagnostic);
+  void show(const Diagnostics& diagnostics);
+  void show_line(std::string_view line);
+  /// Only on a terminal. Replaces the last one.
+  void show_progress(std::string_view line);
+  void clear_progress();
+
+ private:
+  bool terminal_;
+  bool has_progress_ = false;
+  Diagnostics warnings_;
+};
+
+/// Writes to standard output. Throws an Error if that fails.
+void print(std::string_view text);
+
+/// From now on, Ctrl-C sets the flag that this returns, and a second one ends the process.
+const std::atomic<bool>& catch_interrupts();
+
+}  // namespace saltus

@@ -1,0 +1,20 @@
+#pragma once
+
+namespace saltus {
+
+enum ExitCode {
+  Finished = 0,
+  HypothesisFalse = 1,
+  /// Before the run: options, files, syntax, names.
+  Rejected = 2,
+  FailedDuringRun = 3,
+  StoppedAtZenoPoint = 4,
+  InterruptedByUser = 130,
+};
+
+/// Ends a command whose messages have already been shown.
+struct Exit {
+  ExitCode code;
+};
+
+}  // namespace saltus

@@ -1,0 +1,95 @@
+#include "app/model_arguments.hpp"
+
+#include <fmt/core.h>
+
+#include "app/exit_code.hpp"
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+std::vector<Override> resolve_settings(Program& program, const LoadOptions& load, const ModelArguments& arguments,
+                                       const RunOptions& run) {
+  std::vector<Override> overrides;
+  Names names(program, run);
+  for (const std::string& setting : arguments.settings) {
+    const auto [name, text] = split_setting(setting, "--set");
+    const bool parameter = std::any_of(load.parameters.begin(), load.parameters.end(),
+                                       [&, &name = name](const auto& p) { return p.first == name; });
+    const Value value = parse_value(program, text);
+    try {
+      overrides.push_back({names.find(name), value});
+    } catch (const Error&) {
+      if (!parameter || !reads_parameters(program)) throw;
+      continue;
+    }
+    const Selector& target = overrides.back().target;
+    if (target.type == program.simulator && target.field == "time") throw Error("a run always starts at time 0");
+    for (const Class& type : program.classes) {
+      const Expression* initial =
+          type.find(target.field) == no_field ? nullptr : type.initial_value(type.find(target.field));
+      const bool certain =
+          target.type == &type || (target.path.empty() && target.whole_path && !target.type && &type == program.main);
+      if (certain && initial && initial->kind == Expression::Kind::Constant && initial->constant.is_number() &&
+          value.is_text()) {
+        throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(value)));
+      }
+    }
+  }
+  return overrides;
+}
+
+}  // namespace
+
+std::string tidy_name(std::string_view name) {
+  std::string tidy;
+  const std::string decoded = decode_text(name);
+  for (std::string_view rest = decoded; !rest.empty();) {
+    const char32_t c = take_character(rest);
+    if (c == U'″') tidy += '\'';
+    if (c > ' ' && c != 0xA0) append_character(tidy, c == U'’' || c == U'′' || c == U'″' ? U'\'' : c);
+  }
+  return tidy;
+}
+
+std::pair<std::string, std::string> split_setting(std::string_view setting, std::string_view option) {
+  const std::size_t equals = setting.find('=');
+  if (equals == 0 || equals == std::string_view::npos) {
+    throw Error(fmt::format("{} needs NAME=VALUE, but has `{}`", option, excerpt(decode_text(setting))));
+  }
+  return {tidy_name(setting.substr(0, equals)), std::string(setting.substr(equals + 1))};
+}
+
+LoadOptions LoadArguments::options() const {
+  LoadOptions result;
+  if (semantics) result.semantics = static_cast<Semantics>(*semantics);
+  for (const std::string& limit : limits) result.files.limits.set(limit);
+  result.files.root = root;
+  if (from_standard_input) result.text = result.files.read_standard_input();
+  return result;
+}
+
+LoadedModel load_model(const std::string& path, const ModelArguments& arguments, Console& console) {
+  RunOptions run = arguments.run;
+  if (arguments.method) run.method = method_named(*arguments.method);
+  LoadOptions load = arguments.options();
+  for (const std::string& setting : arguments.settings) {
+    auto parts = split_setting(setting, "--set");
+    if (parts.first.find('.') == std::string::npos) load.parameters.push_back(std::move(parts));
+  }
+  std::unique_ptr<Program> program = load_program(path, load);
+  console.show(program->diagnostics);
+  if (has_errors(program->diagnostics)) throw Exit{Rejected};
+
+  if (run.method && !locates_events(*run.method) && program->semantics == Semantics::Of2013) {
+    console.show({Severity::Warning,
+                  {},
+                  fmt::format("--method {} has no effect under the 2013 semantics, which has a method of its own",
+                              name_of(*run.method)),
+                  "add --semantics 2014, or use --method Adaptive"});
+  }
+  run.overrides = resolve_settings(*program, load, arguments, run);
+  return {std::move(program), std::move(run)};
+}
+
+}  // namespace saltus

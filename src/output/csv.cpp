@@ -1,0 +1,166 @@
+#include "output/csv.hpp"
+
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+/// Whether columns can appear after the first row.
+bool may_widen(const Program& program) {
+  bool widens = program.semantics != Semantics::Of2015;  // where vectors can grow
+  for (const Class& type : program.classes) {
+    for_each_statement(
+        type.body, [&](const Statement& s) { widens = widens || s.operands.back().kind == Expression::Kind::Create; });
+  }
+  return widens;
+}
+
+/// The header must name the columns of objects that are born later. So rows are streamed under the header as it stands,
+/// and written again at the end if it has grown. A pipe cannot be rewritten, so its rows may wait in a temporary file.
+class CsvWriter : public Observer {
+ public:
+  CsvWriter(OutputFile& output, const Program& program, VariableFilter filter)
+      : Observer(output), signals_(std::move(filter)) {
+    signals_.on_new_signal = [this](const Signals::Signal& signal) {
+      const std::string& unit = signal.object.type->fields[signal.field].unit;
+      newcomers_.push_back({signal.rank, signal.number, unit.empty() ? signal.name : signal.name + " [" + unit + ']'});
+      values_.push_back(nullptr);
+    };
+    if (!file.is_rewritable() && may_widen(program)) open_spool();
+  }
+
+  bool wants(Sample kind, const Simulation& simulation) const override {
+    return kind == Sample::Regular || locates_events(simulation.method());
+  }
+  bool wants_events(const Simulation& simulation) const override { return locates_events(simulation.method()); }
+  void on_event(const Event& event) override {
+    repeats_last_row_ = repeats_last_row_ && event.kind == Event::Kind::Hypothesis;
+  }
+
+  void on_sample(Sample, Simulation& simulation) override {
+    if (repeats_last_row_ && simulation.time() == last_time_) return;
+    repeats_last_row_ = true;
+    last_time_ = simulation.time();
+    signals_.scan(simulation.world(),
+                  [&](const Signals::Channel& channel, const Value& value) { values_[channel.number] = &value; });
+    if (!newcomers_.empty() || stretches_.empty()) add_columns();
+
+    std::string& out = file.text();
+    append_number(out, last_time_);
+    for (const std::size_t signal : columns_) {
+      out += ',';
+      if (const Value* value = std::exchange(values_[signal], nullptr)) append_cell(out, *value);
+    }
+    out += '\n';
+    ++stretches_.back().rows;
+    spool_ ? spool(out) : file.end_record();
+  }
+
+  void finish(Simulation&) override {
+    if (!spool_ && stretches_.size() > 1 && file.is_rewritable()) move_rows_to_spool();
+    if (spool_ && file.failure().empty()) write_from_spool();
+  }
+
+ private:
+  struct Column {
+    std::size_t rank;
+    std::size_t signal;
+    std::string title;
+  };
+  /// Rows with the same number of columns.
+  struct Stretch {
+    std::size_t rows;
+    std::size_t columns;
+  };
+
+  static void append_cell(std::string& out, const Value& value) {
+    if (value.kind() == Value::Kind::Real) return append_number(out, value.number());
+    if (value.is_text() || value.kind() == Value::Kind::Class) return append_text_cell(out, value.text());
+    if (value.is_scalar()) out += to_text(value);
+  }
+
+  void add_columns() {
+    std::stable_sort(newcomers_.begin(), newcomers_.end(),
+                     [](const Column& a, const Column& b) { return a.rank < b.rank; });
+    for (const Column& column : newcomers_) {
+      columns_.push_back(column.signal);
+      append_text_cell(header_ += ',', column.title);
+    }
+    newcomers_.clear();
+    if (stretches_.empty() && !spool_) file.text() += header_ + '\n';
+    stretches_.push_back({0, columns_.size()});
+  }
+
+  void fail_spool() { file.fail(std::string("its temporary copy failed: ") + std::strerror(errno)); }
+
+  void open_spool() {
+    spool_.reset(std::tmpfile());
+    if (!spool_) fail_spool();
+  }
+
+  void spool(std::string& rows) {
+    if (std::fwrite(rows.data(), 1, rows.size(), spool_.get()) != rows.size()) fail_spool();
+    rows.clear();
+  }
+
+  void move_rows_to_spool() {
+    file.flush();
+    open_spool();
+    std::ifstream written(file.path(), std::ios::binary);
+    std::string row;
+    if (!std::getline(written, row)) return file.fail("it cannot be read back to add the columns of later objects");
+    while (file.failure().empty() && std::getline(written, row)) spool(row += '\n');
+    if (spool_ && std::fflush(spool_.get()) != 0) fail_spool();
+    if (file.failure().empty()) file.begin();
+  }
+
+  void write_from_spool() {
+    if (std::fflush(spool_.get()) != 0) return fail_spool();
+    std::rewind(spool_.get());
+    file.text() += header_ + '\n';
+    char* row = nullptr;
+    std::size_t capacity = 0;
+    for (const Stretch& stretch : stretches_) {
+      for (std::size_t i = 0; i < stretch.rows && file.failure().empty(); ++i) {
+        const ssize_t length = ::getline(&row, &capacity, spool_.get());
+        if (length <= 0) fail_spool();
+        if (length > 0) file.text().append(row, length - 1).append(columns_.size() - stretch.columns, ',') += '\n';
+        file.end_record();
+      }
+    }
+    std::free(row);
+  }
+
+  Signals signals_;
+  /// By signal, during a sample.
+  std::vector<const Value*> values_;
+  std::vector<Column> newcomers_;
+  std::vector<std::size_t> columns_;
+  std::string header_ = "time";
+  std::vector<Stretch> stretches_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_{nullptr, std::fclose};
+  double last_time_ = 0;
+  bool repeats_last_row_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> make_csv_writer(OutputFile& file, const Program& program, VariableFilter filter) {
+  return std::make_unique<CsvWriter>(file, program, std::move(filter));
+}
+
+void append_text_cell(std::string& out, std::string_view text) {
+  const std::size_t start = std::min(text.find_first_not_of(' '), text.size());
+  const bool formula = text.substr(start, 1).find_first_of("=+-@\t\r") == 0;
+  const bool quoted = formula || text.find_first_of(",;\"\t\r\n") != std::string_view::npos;
+  out += formula ? "\"'" : quoted ? "\"" : "";
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  if (quoted) out += '"';
+}
+
+}  // namespace saltus

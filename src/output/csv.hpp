@@ -1,0 +1,14 @@
+#pragma once
+
+#include "output/observer.hpp"
+#include "output/signals.hpp"
+
+namespace saltus {
+
+/// A table whose first column is `time`, with a column for each scalar that ever exists.
+std::unique_ptr<Observer> make_csv_writer(OutputFile& file, const Program& program, VariableFilter filter);
+
+/// Appends a cell that a spreadsheet shows as this text, and never runs as a formula.
+void append_text_cell(std::string& out, std::string_view text);
+
+}  // namespace saltus

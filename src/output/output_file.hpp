@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+namespace saltus {
+
+/// A buffered file, or standard output for "-". A failed write is remembered and not thrown, so that the other outputs
+/// of a run can go on; the file is then cut back to its last whole line.
+class OutputFile {
+ public:
+  /// Keeps what the file holds until `begin`, so that a run that is refused destroys nothing. Throws an Error.
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Empties the file.
+  void begin();
+  /// Append to this, and call `end_record` at the end of a line.
+  std::string& text() { return buffer_; }
+  void end_record() {
+    if (buffer_.size() >= block_size) flush();
+  }
+  void flush();
+
+  const std::string& path() const { return path_; }
+  /// Whether it is an ordinary file of its own, which can be read back and written again.
+  bool is_rewritable() const { return rewritable_; }
+  /// Why writing failed; empty if it has not.
+  const std::string& failure() const { return failure_; }
+  void fail(std::string reason) { failure_ = std::move(reason); }
+
+ private:
+  static constexpr std::size_t block_size = 1 << 16;
+
+  std::string path_;
+  int descriptor_;
+  bool created_ = false;
+  bool rewritable_ = false;
+  std::string buffer_;
+  std::size_t written_ = 0;
+  std::string failure_;
+};
+
+}  // namespace saltus

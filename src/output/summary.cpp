@@ -1,0 +1,104 @@
+#include "output/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "output/report.hpp"
+
+namespace saltus {
+namespace {
+
+constexpr std::size_t most_values = 40;
+constexpr std::size_t most_hypotheses = 20;
+
+/// With fewer digits than the files have.
+std::string short_text(const Value& value) {
+  constexpr std::size_t most_items = 6;
+  if (value.kind() == Value::Kind::Real)
+    return std::isnan(value.number()) ? "nan" : fmt::format("{:.9g}", value.number());
+  if (!value.is_vector()) return excerpt(to_text(value), 80);
+  std::string text;
+  for (std::size_t i = 0; i < std::min(value.size(), most_items); ++i)
+    text += (i == 0 ? "" : ", ") + short_text(value[i]);
+  return value.size() > most_items ? fmt::format("({}, ... {} in all)", text, value.size()) : '(' + text + ')';
+}
+
+std::string title_of(const HypothesisResult& result) {
+  const Hypothesis& hypothesis = *result.hypothesis;
+  const std::string name =
+      hypothesis.name ? '"' + *hypothesis.name + '"' : '`' + excerpt(hypothesis.condition.span.text()) + '`';
+  return result.path.empty() ? name : fmt::format("{} of {}", name, result.path);
+}
+
+std::string reads_of(const HypothesisResult& result) {
+  std::string text;
+  for (const auto& [name, value] : result.reads)
+    text += fmt::format("{}{} = {}", text.empty() ? ", with " : ", ", name, short_text(value));
+  return text;
+}
+
+std::string final_values(const World& world, const VariableFilter& filter) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  std::size_t left_out = 0;
+  Signals signals(filter);
+  std::pair<const Object*, int> last_field;
+  signals.on_new_signal = [&](const Signals::Signal& signal) {
+    const auto field = std::pair(&signal.object, signal.field);
+    if (std::exchange(last_field, field) == field || (rows.size() == most_values && ++left_out > 0)) return;
+    const std::string& unit = signal.object.type->fields[signal.field].unit;
+    rows.emplace_back(signal.object.name_of(signal.field),
+                      short_text(signal.object.fields[signal.field]) + (unit.empty() ? "" : ' ' + unit));
+  };
+  signals.scan(world, [](const Signals::Channel&, const Value&) {});
+
+  std::size_t width = 0;
+  for (const auto& row : rows) width = std::max(width, character_count(row.first));
+  std::string text = rows.empty() ? "" : "\nFinal values\n";
+  for (const auto& [name, value] : rows)
+    text += fmt::format("  {}{} = {}\n", name, std::string(width - character_count(name), ' '), value);
+  if (left_out > 0) text += fmt::format("  and {} more; choose with --vars, or see them all with --report\n", left_out);
+  return text;
+}
+
+std::string hypotheses(const Journal& journal) {
+  std::vector<const HypothesisResult*> results = sorted_hypotheses(journal);
+  if (results.empty()) return "";
+  const auto holding = std::stable_partition(results.begin(), results.end(),
+                                             [](const HypothesisResult* r) { return r->failure_time.has_value(); });
+  std::string text = fmt::format("\nHypotheses: {} of {} held\n", results.end() - holding, results.size());
+  for (const HypothesisResult* result : std::span(results).first(std::min(results.size(), most_hypotheses))) {
+    text += result->failure_time ? fmt::format("  FALSE  {}, from time {:.9g}{}\n", title_of(*result),
+                                               *result->failure_time, reads_of(*result))
+                                 : fmt::format("  holds  {}\n", title_of(*result));
+  }
+  if (results.size() > most_hypotheses) text += fmt::format("  and {} more\n", results.size() - most_hypotheses);
+  return text;
+}
+
+}  // namespace
+
+std::string summary_of(Simulation& simulation, const VariableFilter& filter) {
+  constexpr const char* verbs[] = {"Running", "Finished", "Failed", "Stopped at a Zeno point", "Interrupted"};
+  const Semantics semantics = simulation.program().semantics;
+  const bool has_method = semantics != Semantics::Of2013 || locates_events(simulation.method());
+  const std::string headline =
+      fmt::format("{} at time {:.9g} after {} and {} ({} semantics{})\n", verbs[static_cast<int>(simulation.status())],
+                  simulation.time(), counted(simulation.steps(), "step"), counted(simulation.journal().jumps, "jump"),
+                  static_cast<int>(semantics), has_method ? std::string(", ") + name_of(simulation.method()) : "");
+  return headline + final_values(simulation.world(), filter) + hypotheses(simulation.journal());
+}
+
+Diagnostics refutations_of(const Simulation& simulation) {
+  Diagnostics messages;
+  for (const HypothesisResult* result : sorted_hypotheses(simulation.journal())) {
+    if (!result->failure_time || messages.size() == most_hypotheses) continue;
+    messages.push_back({Severity::Warning, result->hypothesis->condition.span,
+                        fmt::format("the hypothesis {} is false at time {}{}", title_of(*result),
+                                    number_text(*result->failure_time), reads_of(*result))});
+  }
+  return messages;
+}
+
+}  // namespace saltus

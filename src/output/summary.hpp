@@ -1,0 +1,14 @@
+#pragma once
+
+#include "output/signals.hpp"
+#include "simulate/simulation.hpp"
+
+namespace saltus {
+
+/// A few lines for people: how far the run came, its final values and its hypotheses.
+std::string summary_of(Simulation& simulation, const VariableFilter& filter);
+
+/// A message for each hypothesis that failed: where, when, and the values that it read.
+Diagnostics refutations_of(const Simulation& simulation);
+
+}  // namespace saltus

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "program/program.hpp"
+
+namespace saltus {
+
+/// Finds the faults that a run would meet. Acumen accepts faulty code that never runs, so one is an error only where
+/// it is certain to run, and otherwise a warning. `whole` says that nothing was left out because of earlier errors.
+void check_program(Program& program, bool whole);
+
+}  // namespace saltus

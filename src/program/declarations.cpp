@@ -1,0 +1,184 @@
+#include "program/declarations.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+using syntax::Node;
+
+Class& add_class(Program& program, const std::string& name, Span span, Dialect dialect) {
+  Class& type = program.classes.emplace_back(Class{name, static_cast<int>(program.classes.size()), span, dialect});
+  type.value = Value::symbol(Value::Kind::Class, program.symbols, name);
+  program.classes_by_symbol.emplace(program.symbols.find(name), &type);
+  return type;
+}
+
+int add_field(Program& program, Class& type, const std::string& name, Span span = {}) {
+  const int symbol = program.symbols.intern(name);
+  const auto [entry, added] = type.fields_by_symbol.emplace(symbol, type.fields.size());
+  if (added) type.fields.push_back({name, symbol, span});
+  return entry->second;
+}
+
+void add_constant_field(Program& program, Class& type, const std::string& name, Value value) {
+  type.initialisers.push_back({add_field(program, type, name), Expression::of(std::move(value))});
+}
+
+void link_derivatives(const Program& program, Class& type) {
+  for (std::size_t i = 0; i < type.fields.size(); ++i) {
+    const int higher = type.find_symbol(program.symbols.find(type.fields[i].name + '\''));
+    type.fields[i].higher = higher;
+    if (higher != no_field) type.fields[higher].lower = static_cast<int>(i);
+  }
+}
+
+std::string per_second(const std::string& unit) {
+  if (unit.ends_with("/s")) return unit + "^2";
+  const std::size_t power = unit.rfind("/s^");
+  if (power != std::string::npos && power + 4 == unit.size() && unit.back() >= '2' && unit.back() < '9') {
+    return unit.substr(0, power + 3) + static_cast<char>(unit.back() + 1);
+  }
+  return unit + "/s";
+}
+
+/// As many units as declarations on a line go to them in order. Otherwise the first unit labels the line's last
+/// variable, at its lowest derivative on that line. A derivative without a unit of its own takes one from below.
+void label_units(Class& type, const std::map<int, std::vector<int>>& fields_by_line, const syntax::File& file) {
+  for (const auto& [line, fields] : fields_by_line) {
+    const auto units = file.units.find(line);
+    if (units == file.units.end()) continue;
+    if (units->second.size() == fields.size()) {
+      for (std::size_t i = 0; i < fields.size(); ++i) type.fields[fields[i]].unit = units->second[i];
+      continue;
+    }
+    int lowest = fields.back();
+    while (std::count(fields.begin(), fields.end(), type.fields[lowest].lower) > 0) lowest = type.fields[lowest].lower;
+    type.fields[lowest].unit = units->second.front();
+  }
+  for (Field& start : type.fields) {
+    for (Field* field = &start; !field->unit.empty() && field->higher != no_field;
+         field = &type.fields[field->higher]) {
+      if (type.fields[field->higher].unit.empty()) type.fields[field->higher].unit = per_second(field->unit);
+    }
+  }
+}
+
+void declare_fields(Program& program, Class& type, const Node& declaration, const syntax::File& file) {
+  std::map<int, std::vector<int>> fields_by_line;
+  for (const Node& parameter : declaration[1].children) {
+    type.parameters.push_back(add_field(program, type, parameter.text, parameter.span));
+    fields_by_line[parameter.span.line()].push_back(type.parameters.back());
+  }
+  for (const Node& entry : declaration[2].children) {
+    fields_by_line[entry.span.after().line()].push_back(add_field(program, type, entry[0].text, entry[0].span));
+  }
+  link_derivatives(program, type);
+  label_units(type, fields_by_line, file);
+}
+
+void find_main(Program& program) {
+  const char* keyword = name_of(program.dialect);
+  program.main = program.find_class("Main");
+  if (!program.main) {
+    std::string hint = fmt::format("a run starts from `{} Main(simulator)`", keyword);
+    Span span{&program.sources.front()};
+    for (const Class& type : program.classes) {
+      if (!equal_ignoring_case(type.name, "Main")) continue;
+      span = type.span;
+      hint = "did you mean `Main`? Letter case matters";
+    }
+    const char* emptiness = program.classes.empty() ? "the file is empty: " : "";
+    program.diagnostics.push_back(
+        {Severity::Error, span, fmt::format("{}there is no {} called `Main`", emptiness, keyword), hint});
+  } else if (program.main->parameters.size() != 1) {
+    program.diagnostics.push_back({Severity::Error, program.main->span, "`Main` must have exactly one parameter",
+                                   fmt::format("write `{} Main(simulator)`", keyword)});
+    program.main = nullptr;
+  }
+}
+
+}  // namespace
+
+std::vector<Declaration> declare_classes(Program& program, const std::vector<syntax::File>& files) {
+  std::vector<Declaration> declarations;
+  for (const syntax::File& file : files) {
+    for (const Node& node : file.declarations) {
+      if (node.kind != syntax::Kind::Class) continue;
+      if (const Class* earlier = program.find_class(node[0].text)) {
+        program.diagnostics.push_back({Severity::Error,
+                                       node[0].span,
+                                       fmt::format("`{}` is defined twice", node[0].text),
+                                       "rename or remove one of them",
+                                       {note_at(earlier->span, "the other is here")}});
+        continue;
+      }
+      Class& type = add_class(program, node[0].text, node[0].span, *file.dialect);
+      declare_fields(program, type, node, file);
+      declarations.push_back({&type, &node});
+    }
+  }
+  find_main(program);
+  return declarations;
+}
+
+void declare_builtin_classes(Program& program, const std::vector<std::pair<std::string, Value>>& parameters) {
+  Class& given = add_class(program, "Parameters", {}, Dialect::Model);
+  for (const auto& [name, value] : parameters) add_constant_field(program, given, name, value);
+
+  const bool modern = program.semantics == Semantics::Of2015;
+  const auto text = [&](const char* content) { return Value::symbol(Value::Kind::String, program.symbols, content); };
+  const std::pair<const char*, Value> settings[] = {
+      // In the order of SimulatorField.
+      {"time", Value::real(0)},
+      {"timeStep", Value::real(modern ? 0.015625 : 0.01)},
+      {"endTime", Value::real(10)},
+      {"method", text("RungeKutta")},
+      {"expects", Value::integer(0)},
+      {"observes", Value::integer(0)},
+      {"parameters", given.value},
+      // Models may read and set these, but they have no effect.
+      {"outputRows", text(modern ? "All" : "WhenChanged")},
+      {"continuousSkip", Value::integer(0)},
+      {"hypothesisReport", text("Comprehensive")},
+      {"resultType", text("Discrete")},
+      {"variableCount", Value::integer(0)},
+      {"orderOfIntegration", Value::integer(4)},
+  };
+  // An option can put any of these in `method`, and a loaded program takes no new strings.
+  for (const char* method : method_names) program.symbols.intern(method);
+  Class& simulator = add_class(program, "Simulator", {}, Dialect::Model);
+  for (const auto& [name, value] : settings) add_constant_field(program, simulator, name, value);
+  program.simulator = &simulator;
+}
+
+bool is_foreign_setting(std::string_view name) {
+  constexpr std::string_view settings[] = {"orderOfIntegration",
+                                           "startTime",
+                                           "minTimeStep",
+                                           "maxTimeStep",
+                                           "minSolverStep",
+                                           "minLocalizationStep",
+                                           "minComputationImprovement",
+                                           "bigDecimalDigits",
+                                           "initialPicardPadding",
+                                           "picardImprovements",
+                                           "maxPicardIterations",
+                                           "maxEventTreeSize",
+                                           "maxIterations",
+                                           "maxIterationsPerBranch",
+                                           "maxBranches",
+                                           "mergeBranches",
+                                           "splittingDegree",
+                                           "dynSetType",
+                                           "reorganization",
+                                           "intersectWithGuardBeforeReset",
+                                           "disableContraction"};
+  return std::find(std::begin(settings), std::end(settings), name) != std::end(settings);
+}
+
+}  // namespace saltus

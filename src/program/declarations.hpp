@@ -1,0 +1,22 @@
+#pragma once
+
+#include "program/program.hpp"
+#include "syntax/tree.hpp"
+
+namespace saltus {
+
+struct Declaration {
+  Class* type;
+  const syntax::Node* node;
+};
+
+/// Adds the classes of the files to the program, with their fields but without their code, and finds Main.
+std::vector<Declaration> declare_classes(Program& program, const std::vector<syntax::File>& files);
+
+/// Adds the simulator's class, and `Parameters` with these fields.
+void declare_builtin_classes(Program& program, const std::vector<std::pair<std::string, Value>>& parameters);
+
+/// Whether it is a setting of one of Acumen's enclosure solvers. Assignments to those are left out.
+bool is_foreign_setting(std::string_view name);
+
+}  // namespace saltus

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <unordered_map>
+
+#include "base/files.hpp"
+#include "value/functions.hpp"
+
+namespace saltus {
+
+/// An expression whose names are resolved. The comment on each kind says what its other members mean.
+struct Expression {
+  enum class Kind {
+    Constant,   // `constant`
+    Local,      // the variable of a loop, sum or let, or a parameter in an initial value; numbered `index`
+    Field,      // field `index` of the object whose code runs
+    Self,       //
+    Member,     // operand 0's field, whose name is symbol `index`
+    HasMember,  // likewise
+    Index,      // operand 0 at the others
+    Vector,     // of the operands
+    Call,       // `functions[0]` of the operands
+    Chain,      // the operands, from the left, with `functions` between them
+    And,        // of the operands
+    Or,         // of the operands
+    Equal,      // of two operands
+    Let,        // locals `index`, `index` + 1, ... are the operands but the last, which is the result
+    Sum,        // of operand 0, for local `index` in operand 1, if the optional operand 2 holds
+    Create,     // an object of the class in operand 0, with the others as arguments
+    Draw,       // a random number from Distribution `index`, with the operands as its parameters
+    Print,      // the last operand, after an optional label
+    Fault,      // an error if it is evaluated, with operands 0 and 1 as its message and hint
+
+    // The static pass replaces these two by formulas.
+    TimeDerivative,  // of operand 0
+    Partial,         // of operand 0, by operand 1
+    Formula,         // the last operand, after evaluating them all in order
+    Step,            // the value of operand `index` of the innermost formula
+    Operation,       // Op `index` on the operands
+  };
+
+  Kind kind = Kind::Constant;
+  Span span{};
+  int index = 0;
+  std::vector<Expression> operands{};
+  std::vector<const Function*> functions{};
+  Value constant{};
+
+  static Expression of(Value value, Span span = {}) { return {.span = span, .constant = std::move(value)}; }
+  static Expression call(std::string_view function, Span span, std::vector<Expression> arguments) {
+    return {Kind::Call, span, 0, std::move(arguments), {find_function(function)}};
+  }
+  /// The field or member that an element such as `u(i)` is part of; otherwise itself.
+  const Expression& whole() const { return kind == Kind::Index ? operands[0].whole() : *this; }
+  /// Whether it can stand on the left of a directed equation or an assignment.
+  bool is_place() const { return whole().kind == Kind::Field || whole().kind == Kind::Member; }
+};
+
+/// The result of a Call or a Chain whose operands have these values.
+Value apply_functions(const Expression& expression, Value::Items operands, Dialect dialect, const Limits& limits);
+
+enum class Distribution { Acumen, Uniform, Normal, Exponential };
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct Statement {
+  enum class Kind {
+    // Operands: left, right. The static pass solves those whose left side is not a place.
+    Equation,
+    Assignment,
+    ValueOnly,  // `x =[t] e`: an equation that integrates nothing
+    RateOnly,   // `x =[i] e`: x changes at the rate e
+
+    Create,     // operand: a Create expression
+    Terminate,  // operand: the object
+    Move,       // operands: the place that holds the child, the new parent
+    If,         // a condition for each block, and perhaps one more block for `else`
+    Match,      // operands: the subject, then a constant for each block
+    Loop,       // operand: the collection; one block; the variable is `local`
+  };
+
+  Kind kind;
+  Span span;
+  std::vector<Expression> operands{};
+  std::vector<Block> blocks{};
+  int local = 0;
+
+  bool is_equation() const { return kind == Kind::Equation || kind == Kind::ValueOnly || kind == Kind::RateOnly; }
+  bool has_target() const { return is_equation() || kind == Kind::Assignment; }
+};
+
+inline constexpr int no_field = -1;
+
+struct Field {
+  /// With its primes.
+  std::string name;
+  int symbol = 0;
+  Span span{};
+  std::string unit{};
+  /// The fields with one prime fewer and one more.
+  int lower = no_field;
+  int higher = no_field;
+
+  /// Whether running code names it. An object that it refers to then belongs to its holder's cluster.
+  bool mentioned = false;
+  /// Whether an equation may target it.
+  bool defined = false;
+  bool assigned = false;
+
+  bool is_derivative() const { return name.ends_with('\''); }
+  /// `_3D`, `_3DView` and `_plot` are for the viewer.
+  bool is_display() const { return name == "_3D" || name == "_3DView" || name == "_plot"; }
+  /// Whether it may change between jumps.
+  bool flows() const { return defined || higher != no_field; }
+};
+
+struct Initialiser {
+  int field;
+  Expression value;
+};
+
+struct Hypothesis {
+  std::optional<std::string> name;
+  Expression condition;
+};
+
+struct Class {
+  std::string name;
+  int index = 0;
+  Span span{};
+  Dialect dialect = Dialect::Model;
+  /// Its name as a value.
+  Value value{};
+
+  std::vector<Field> fields{};
+  std::unordered_map<int, int> fields_by_symbol{};
+  /// Fields. In initial values, parameter i is local i.
+  std::vector<int> parameters{};
+  std::vector<Initialiser> initialisers{};
+  Block body{};
+  std::vector<Hypothesis> hypotheses{};
+
+  /// Whether running code may reach these through an object of the class.
+  bool reaches_children = false;
+  bool reaches_parent = false;
+  bool reaches_simulator = false;
+
+  int find_symbol(int symbol) const;
+  int find(std::string_view field) const;
+  std::vector<std::string> field_names() const;
+  /// The initial value that counts, or null for a parameter that has none.
+  const Expression* initial_value(int field) const;
+};
+
+/// The first fields of the simulator object.
+enum SimulatorField { Time, TimeStep, EndTime, MethodName, Expects, Observes };
+
+/// What `simulator.method` can be.
+inline constexpr const char* method_names[] = {"RungeKutta", "EulerForward", "EulerCromer",
+                                               "Taylor",     "Adaptive",     "Stiff"};
+
+/// A loaded program. Simulations only read it, so many can share one.
+struct Program {
+  Program() = default;
+  Program(const Program&) = delete;  // its parts point at each other
+  Program& operator=(const Program&) = delete;
+
+  const Class* find_class(std::string_view name) const;
+  const Class& class_of(const Value& name) const { return *classes_by_symbol.at(static_cast<int>(name.number())); }
+
+  FileReader files;
+  std::deque<Source> sources;
+  /// If these hold an error, the rest is incomplete and must not be run.
+  Diagnostics diagnostics;
+
+  Dialect dialect = Dialect::Model;
+  Semantics semantics = Semantics::Of2015;
+  Symbols symbols;
+  std::deque<Class> classes;
+  std::unordered_map<int, const Class*> classes_by_symbol;
+  const Class* main = nullptr;
+  const Class* simulator = nullptr;
+};
+
+/// Visits an expression and all inside it, outermost first.
+template <class E, class Visit>
+void for_each_part(E& expression, const Visit& visit) {
+  visit(expression);
+  for (auto& operand : expression.operands) for_each_part(operand, visit);
+}
+
+/// Visits the statements of a block and all inside them, outermost first.
+template <class B, class Visit>
+void for_each_statement(B& block, const Visit& visit) {
+  for (auto& statement : block) {
+    visit(statement);
+    for (auto& inner : statement.blocks) for_each_statement(inner, visit);
+  }
+}
+
+}  // namespace saltus

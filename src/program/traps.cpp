@@ -1,0 +1,51 @@
+#include "program/traps.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+using syntax::Kind;
+using syntax::Node;
+
+void check_negated_base(const Node& chain, Diagnostics& diagnostics) {
+  if (chain[0].kind != Kind::Negation || !chain[1].text.ends_with('^')) return;
+  const std::string base = excerpt(chain[0][0].span.text(), 20);
+  const std::string power = chain[1].text + excerpt(chain[2].span.text(), 20);
+  diagnostics.push_back(
+      {Severity::Warning, chain.span,
+       fmt::format("`-{0}{1}` means `(-{0}){1}`: the minus is applied first", base, power),
+       fmt::format("write -({0}{1}) to negate the power, or (-{0}){1} to keep this meaning", base, power)});
+}
+
+/// `else` and `do` take one statement, unless there are parentheses.
+void check_indentation(const Node& statement, const Node& next, Diagnostics& diagnostics) {
+  const bool loop = statement.kind == Kind::Loop;
+  if (!loop && (statement.kind != Kind::If || statement.children.back().kind != Kind::Else)) return;
+  const Node& body = loop ? statement[2] : statement.children.back()[0];
+  if (body.kind == Kind::List) return;
+
+  const Position start = next.span.start();
+  const bool same_line = start.line == body.span.after().line();
+  const bool indented = start.column > statement.span.start().column && start.column >= body.span.start().column;
+  if (!same_line && !indented) return;
+  const char* keyword = loop ? "do" : "else";
+  diagnostics.push_back(
+      {Severity::Warning, next.span,
+       fmt::format("this looks like part of the `{}` before it, but is outside it", keyword),
+       fmt::format("`{0}` takes one statement; write {0} (first, second) to include this one", keyword)});
+}
+
+}  // namespace
+
+void warn_about_traps(const Node& node, Diagnostics& diagnostics) {
+  if (node.kind == Kind::Chain) check_negated_base(node, diagnostics);
+  for (std::size_t i = 0; i < node.size(); ++i) {
+    if (node.kind == Kind::List && i > 0) check_indentation(node[i - 1], node[i], diagnostics);
+    warn_about_traps(node[i], diagnostics);
+  }
+}
+
+}  // namespace saltus

@@ -1,0 +1,74 @@
+#include "program/usage.hpp"
+
+#include <set>
+
+namespace saltus {
+namespace {
+
+using Kind = Expression::Kind;
+
+class Usage {
+ public:
+  explicit Usage(Program& program) : program_(program) {}
+
+  void analyse() {
+    for (Class& type : program_.classes) {
+      for (const Initialiser& initialiser : type.initialisers) note_reads(type, initialiser.value, false);
+      for (const Hypothesis& hypothesis : type.hypotheses) note_reads(type, hypothesis.condition, true);
+      for_each_statement(type.body, [&](const Statement& statement) {
+        for (const Expression& operand : statement.operands) note_reads(type, operand, true);
+        if (statement.has_target()) note_write(type, statement);
+      });
+    }
+    for (Class& type : program_.classes) {
+      for (Field& field : type.fields) {
+        field.mentioned |= selected_.contains(field.symbol);
+        field.defined |= defined_.contains(field.symbol);
+        field.assigned |= assigned_.contains(field.symbol);
+      }
+      type.reaches_children |= selected_.contains(program_.symbols.find("children"));
+      type.reaches_parent |= selected_.contains(program_.symbols.find("parent"));
+      type.reaches_simulator |= &type == program_.main || initialiser_reads_settings_;
+    }
+  }
+
+ private:
+  void note_reads(Class& type, const Expression& expression, bool running) {
+    for_each_part(expression, [&](const Expression& part) {
+      if (part.kind == Kind::Field && running) type.fields[part.index].mentioned = true;
+      if (part.kind != Kind::Member) return;
+      const std::string& name = program_.symbols[part.index];
+      if (part.operands[0].kind != Kind::Self) {
+        selected_.insert(part.index);
+        // The time is known everywhere, so reading it ties nothing to the simulator.
+        const bool setting = program_.simulator->find_symbol(part.index) > SimulatorField::Time;
+        (running ? type.reaches_simulator : initialiser_reads_settings_) |= setting;
+      } else if (running) {
+        type.reaches_children |= name == "children";
+        type.reaches_parent |= name == "parent";
+      }
+    });
+  }
+
+  void note_write(Class& type, const Statement& statement) {
+    const Expression& target = statement.operands[0].whole();
+    if (target.kind == Kind::Member) (statement.is_equation() ? defined_ : assigned_).insert(target.index);
+    if (target.kind != Kind::Field) return;
+    Field& field = type.fields[target.index];
+    (statement.is_equation() ? field.defined : field.assigned) = true;
+  }
+
+  Program& program_;
+  // Names that follow a dot.
+  std::set<int> selected_;
+  std::set<int> defined_;
+  std::set<int> assigned_;
+  /// Initial values are computed on behalf of the creator, which can be of any class.
+  bool initialiser_reads_settings_ = false;
+};
+
+}  // namespace
+
+void analyse_usage(Program& program) { Usage(program).analyse(); }
+
+}  // namespace saltus

@@ -1,0 +1,183 @@
+#include "simulate/clusters.hpp"
+
+#include <numeric>
+
+namespace saltus {
+namespace {
+
+template <class TermAt>
+void publish_as(Cluster& cluster, const TermAt& term_at) {
+  const Layout& layout = *cluster.layout;
+  const bool reshape = cluster.published_layout != &layout;
+  for (const Layout::Entry& entry : layout.entries) {
+    const Object& object = *cluster.members[entry.member];
+    Value& value = cluster.members[entry.member]->fields[entry.field];
+    if (reshape) value = entry.pattern;
+    layout.fill(entry, value, cluster.known,
+                [&](std::uint32_t slot) { return term_at(slot, object.type->fields[entry.field]); });
+  }
+  cluster.published_layout = &layout;
+}
+
+/// Appends 0, 1, ... in the order that `key` gives them.
+template <class Key>
+void append_order(std::vector<std::uint32_t>& codes, std::size_t count, const Key& key) {
+  codes.resize(codes.size() + count);
+  std::iota(codes.end() - count, codes.end(), 0);
+  std::sort(codes.end() - count, codes.end(), [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
+}
+
+/// Everything that code can observe, other than fields.
+void describe_relations(Cluster& cluster, const World& world) {
+  std::vector<std::uint32_t>& codes = cluster.relations;
+  codes.assign(1, cluster.members.size());
+  bool scrambled = false;
+  for (const Object* member : cluster.members) {
+    const bool parent_here = member->parent && member->parent->cluster == cluster.index;
+    codes.insert(codes.end(), {static_cast<std::uint32_t>(member->type->index),
+                               parent_here ? cluster.position_of(member->parent) : Layout::no_object});
+    codes.insert(codes.end(), member->refuted.begin(), member->refuted.end());
+    scrambled = scrambled || (member->type->reaches_children && member->type->dialect == Dialect::Class);
+  }
+  for (const auto& object : std::span(cluster.known).subspan(cluster.members.size()))
+    codes.push_back(object.get() == world.simulator());
+  append_order(
+      codes, cluster.known.size(), [&](std::uint32_t i) -> const auto& { return cluster.known[i]->id; });
+  if (scrambled)
+    append_order(codes, cluster.members.size(),
+                 [&](std::uint32_t i) { return scrambled_rank(cluster.members[i]->id); });
+}
+
+}  // namespace
+
+void Cluster::publish() {
+  publish_as(*this, [&](std::uint32_t slot, const Field&) { return slots[slot]; });
+}
+
+void Cluster::publish(Graph& graph) {
+  publish_as(*this,
+             [&](std::uint32_t slot, const Field& field) { return graph.input(slot, slots[slot], field.flows()); });
+}
+
+std::uint32_t Cluster::position_of(const Object* member) const {
+  return std::lower_bound(members.begin(), members.end(), member, comes_first_in_walk) - members.begin();
+}
+
+void Clusters::dissolve(Cluster& cluster, bool publish) {
+  if (cluster.status == Cluster::Status::Flowing) recall(cluster);
+  if (publish) cluster.publish();
+  for (Object* member : cluster.members) {
+    member->cluster = Object::no_cluster;
+    add(*member);
+  }
+  cluster.status = Cluster::Status::Dissolved;
+  cluster.members.clear();
+  cluster.known.clear();
+  if (cluster.slots.size() > 64) cluster = {.index = cluster.index};  // small ones keep their memory for the next
+  dissolved_.push_back(cluster.index);
+}
+
+void Clusters::recycle() {
+  free_.insert(free_.end(), dissolved_.begin(), dissolved_.end());
+  dissolved_.clear();
+}
+
+template <class Visit>
+void Clusters::for_each_link(const Object& object, const Visit& visit) const {
+  const Class& type = *object.type;
+  for (std::size_t field = 0; field < type.fields.size(); ++field) {
+    const Value& value = object.fields[field];
+    if (!type.fields[field].mentioned || value.is_scalar()) continue;
+    value.for_each_leaf([&](const Value& leaf) {
+      Object* const target = leaf.is_scalar() ? nullptr : object_in(leaf);
+      if (target && target->alive && target != world_.simulator()) visit(*target);
+    });
+  }
+  for (std::size_t i = 0; type.reaches_children && i < object.children.size(); ++i) visit(*object.children[i]);
+  if (type.reaches_parent && object.parent) visit(*object.parent);
+  if (type.reaches_simulator) visit(*world_.simulator());
+}
+
+void Clusters::regroup(std::vector<Cluster*>& awake) {
+  // Union-find over the free objects. Following a link frees the cluster at its end, which lengthens the list.
+  std::vector<std::pair<Object*, Object*>> links;
+  for (std::size_t i = 0; i < loose_.size(); ++i) {
+    Object* const object = loose_[i].get();
+    if (!object->alive) continue;
+    for_each_link(*object, [&](Object& target) {
+      if (target.cluster != Object::no_cluster) dissolve(of(target));
+      links.emplace_back(object, &target);
+    });
+  }
+  std::erase_if(loose_, [](const auto& object) { return !object->alive; });
+  std::sort(loose_.begin(), loose_.end(), [](const auto& a, const auto& b) { return a->serial < b->serial; });
+  std::vector<std::uint32_t> leaders(loose_.size());
+  for (std::uint32_t i = 0; i < loose_.size(); ++i) loose_[i]->cluster = leaders[i] = i;
+  const auto leader_of = [&](const Object* object) {
+    std::uint32_t i = object->cluster;
+    while (leaders[i] != i) i = leaders[i] = leaders[leaders[i]];
+    return i;
+  };
+  for (const auto& [from, to] : links)
+    leaders[std::max(leader_of(from), leader_of(to))] = std::min(leader_of(from), leader_of(to));
+
+  std::vector<std::vector<Object*>> groups(loose_.size());
+  for (const auto& object : loose_) groups[leader_of(object.get())].push_back(object.get());
+  for (const auto& object : loose_) object->cluster = Object::no_cluster;
+  for (const std::vector<Object*>& group : groups) {
+    if (!group.empty()) awake.push_back(&form(group));
+  }
+  loose_.clear();
+}
+
+Cluster& Clusters::form(std::span<Object* const> members) {
+  if (free_.empty()) {
+    free_.push_back(pool_.size());
+    pool_.push_back(std::make_unique<Cluster>(Cluster{.index = free_.back()}));
+  }
+  Cluster& cluster = *pool_[free_.back()];
+  free_.pop_back();
+  cluster.members.assign(members.begin(), members.end());
+  sort_in_walk_order(cluster.members);
+  for (Object* member : cluster.members) {
+    member->cluster = cluster.index;
+    cluster.known.push_back(member->shared_from_this());
+  }
+  std::set<const Identity*> outsiders;
+  for (const Object* member : cluster.members) {
+    for (const Value& field : member->fields) {
+      field.for_each_leaf([&](const Value& leaf) {
+        const Object* const target = leaf.is_scalar() ? nullptr : object_in(leaf);
+        if (target && target->cluster != cluster.index && outsiders.insert(target).second)
+          cluster.known.push_back(leaf.shared_identity());
+      });
+    }
+  }
+  describe_relations(cluster, world_);
+
+  cluster.status = Cluster::Status::Awake;
+  cluster.last_jump = cluster.last_check = nullptr;
+  cluster.published_layout = cluster.layout = &present_layout(cluster);
+  cluster.slots.resize(cluster.layout->slots);
+  for (const Layout::Entry& entry : cluster.layout->entries) {
+    double* slot = &cluster.slots[0] + entry.first_slot;
+    cluster.members[entry.member]->fields[entry.field].for_each_leaf([&](const Value& leaf) {
+      if (leaf.is_scalar()) *slot++ = leaf.number();
+    });
+  }
+  return cluster;
+}
+
+Layout& Clusters::present_layout(Cluster& cluster) {
+  for (Object* member : cluster.members) {
+    // With located events a variable never stops flowing, so it is a real number from the start.
+    for (std::size_t field = 0; rules_.located && field < member->fields.size(); ++field) {
+      if (member->type->fields[field].higher == no_field) continue;
+      member->fields[field].change_each_leaf(
+          [](Value& leaf) { leaf = leaf.is_number() ? Value::real(leaf.term()) : leaf; });
+    }
+  }
+  return layouts.of(cluster.members, cluster.relations, cluster.known);
+}
+
+}  // namespace saltus

@@ -1,0 +1,250 @@
+#include "simulate/discrete_loop.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "world/walk.hpp"
+
+namespace saltus {
+namespace {
+
+using Status = Cluster::Status;
+
+/// As `same`, but 1 and 1.0 are alike.
+bool numerically_same(const Value& a, const Value& b) {
+  if (a.is_number() && b.is_number()) return compute(Op::Same, a.number(), b.number()) != 0;
+  if (!a.is_compound() || a.kind() != b.kind()) return same(a, b);
+  return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), numerically_same);
+}
+
+void drop_dissolved(std::vector<Cluster*>& clusters) {
+  std::erase_if(clusters, [](const Cluster* cluster) { return cluster->status == Status::Dissolved; });
+}
+
+void store_results(std::vector<double>& slots, const Trace& jump, std::span<const double> results) {
+  slots.resize(jump.next_layout->slots);
+  for (std::size_t i = 0; i < results.size(); ++i) slots[jump.writes[i].slot] = results[i];
+}
+
+}  // namespace
+
+bool DiscreteLoop::settle(std::vector<Cluster*>& clusters) {
+  const Limits& limits = engine_.world.limits();
+  const std::size_t work_allowed = engine_.tracer.work() + 3 * limits.operations;
+  constexpr std::uint64_t always_allowed = 16;
+  changed_ = false;
+  awake_.swap(clusters);
+  clusters.clear();
+  std::uint64_t& iteration = engine_.moment.iteration;
+  for (iteration = 0; !awake_.empty(); ++iteration) {
+    check(awake_);
+    if (is_past_end()) break;
+    if (iteration >= limits.iterations || (iteration > always_allowed && engine_.tracer.work() > work_allowed))
+      give_up();
+    if (iteration > always_allowed) engine_.check_interrupt();
+
+    next_.clear();
+    const Cluster* const main = &engine_.main_cluster();
+    bool main_changed = false;
+    for (Cluster* cluster : awake_) {
+      const bool again = iterate(*cluster, iteration == 0);
+      (again ? next_ : clusters).push_back(cluster);
+      main_changed = main_changed || (again && cluster == main);
+    }
+    if (restructured_) {
+      finish_restructuring();
+      drop_dissolved(clusters);
+    }
+    if (main_changed) engine_.read_settings();
+    awake_.swap(next_);
+  }
+  engine_.clusters.recycle();
+  return changed_;
+}
+
+void DiscreteLoop::check(std::vector<Cluster*>& clusters) {
+  bool refuted = false;
+  for (Cluster* cluster : clusters) {
+    if (!cluster->layout->has_hypotheses) continue;
+    Trace* guess = cluster->last_check;
+    if ((cluster->last_check = engine_.tracer.find(*cluster, Phase::Check, guess))) continue;
+    for (Refutation& refutation : engine_.tracer.restructuring.refutations)
+      engine_.journal.note_refutation(std::move(refutation));
+    engine_.clusters.dissolve(*cluster);
+    refuted = true;
+  }
+  if (!refuted) return;
+  engine_.clusters.regroup(clusters);
+  drop_dissolved(clusters);
+  check(clusters);
+}
+
+/// Returns whether the cluster needs another iteration.
+bool DiscreteLoop::iterate(Cluster& cluster, bool first) {
+  Trace* no_guess = nullptr;
+  Trace* const previous = cluster.last_jump;
+  Trace* const jump = engine_.tracer.find(cluster, Phase::Jump,
+                                          !previous ? no_guess
+                                          : first   ? previous->jump_after_step
+                                                    : previous->next_jump);
+  if (!jump) {
+    begin_restructuring(cluster);
+    return true;
+  }
+  if (!jump->assignments.empty()) {
+    next_slots_ = cluster.slots;
+    store_results(next_slots_, *jump, engine_.tracer.results(*jump));
+    const Layout& next = *jump->next_layout;
+    log_jumps(cluster, jump->assignments, [&](const Trace::Act& act) {
+      return next.value(next.entry(act.member, act.field), next_slots_, cluster.known);
+    });
+  }
+  cluster.last_jump = jump;
+  const Outcome outcome = commit(cluster, *jump);
+  if (outcome == Outcome::Changed) {
+    changed_ = true;
+    engine_.check_finite(cluster, jump);
+  }
+  cluster.status = outcome == Outcome::Quiet ? Status::Settled : Status::Awake;
+  return outcome != Outcome::Quiet;
+}
+
+DiscreteLoop::Outcome DiscreteLoop::commit(Cluster& cluster, const Trace& jump) {
+  const std::span<const double> results = engine_.tracer.results(jump);
+  const bool scenes_count = !engine_.rules.solves_definitions();
+  if (jump.next_layout != cluster.layout) {
+    bool changed = jump.reshapes || scenes_count;
+    for (std::size_t i = 0; !changed && i < results.size() && jump.writes[i].slot < cluster.layout->first_display_slot;
+         ++i) {
+      changed = compute(Op::Same, results[i], cluster.slots[jump.writes[i].slot]) == 0;
+    }
+    store_results(cluster.slots, jump, results);
+    cluster.layout = jump.next_layout;
+    return changed ? Outcome::Changed : Outcome::Redrawn;
+  }
+  bool changed = false;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::uint32_t slot = jump.writes[i].slot;
+    if (compute(Op::Same, results[i], cluster.slots[slot]) != 0) continue;
+    cluster.slots[slot] = results[i];
+    changed = changed || scenes_count || slot < cluster.layout->first_display_slot;
+  }
+  return changed ? Outcome::Changed : Outcome::Quiet;
+}
+
+/// `after` gives the new value of an assigned field. The cluster still has the old ones.
+template <class After>
+void DiscreteLoop::log_jumps(Cluster& cluster, std::span<const Trace::Act> assignments, const After& after) {
+  Journal& journal = engine_.journal;
+  for (auto act = assignments.begin(); act != assignments.end();) {
+    const std::uint32_t member = act->member;
+    Event jump{Event::Kind::Jump, cluster.members[member], {}};
+    for (; act != assignments.end() && act->member == member; ++act) {
+      const bool counted = jump.span.source && !journal.wants_events();
+      if (counted || jump.object == engine_.world.simulator() || jump.object->type->fields[act->field].is_display())
+        continue;
+      Event::Change change{act->field, cluster.value(member, act->field), after(*act)};
+      if (numerically_same(change.before, change.after)) continue;
+      if (!jump.span.source) jump.span = act->statement->span;
+      if (journal.wants_events()) jump.changes.push_back(std::move(change));
+    }
+    if (!jump.span.source) continue;
+    ++journal.jumps;
+    if (!journal.wants_events()) continue;
+    journal.prepare_for_jump();
+    journal.record(std::move(jump));
+  }
+}
+
+void DiscreteLoop::begin_restructuring(Cluster& cluster) {
+  Restructuring& work = engine_.tracer.restructuring;
+  engine_.journal.prepare_for_jump();
+  log_jumps(cluster, work.assignments, [&](const Trace::Act& act) { return work.fields[act.member][act.field]; });
+  for (const auto& [newcomer, span] : work.births) engine_.journal.record({Event::Kind::Create, newcomer, span});
+  for (std::size_t member = 0; member < cluster.members.size(); ++member)
+    cluster.members[member]->fields = std::move(work.fields[member]);
+  engine_.clusters.dissolve(cluster, false);
+  moves_.insert(moves_.end(), work.moves.begin(), work.moves.end());
+  terminations_.insert(terminations_.end(), work.terminations.begin(), work.terminations.end());
+  restructured_ = changed_ = true;
+}
+
+void DiscreteLoop::finish_restructuring() {
+  World& world = engine_.world;
+  Clusters& clusters = engine_.clusters;
+  for (Object* newcomer : world.admit_newcomers()) {
+    clusters.add(*newcomer);
+    engine_.journal.note_birth(*newcomer);
+  }
+  const auto loosen = [&](Object& object) {
+    if (object.cluster != Object::no_cluster) clusters.dissolve(clusters.of(object));
+  };
+  for (const Relocation& move : moves_) {
+    // The order in which all below it run changes with it.
+    for (std::vector subtree{move.object}; !subtree.empty();) {
+      Object& object = *subtree.back();
+      subtree.pop_back();
+      loosen(object);
+      subtree.insert(subtree.end(), object.children.begin(), object.children.end());
+    }
+    blaming(*move.object, move.statement->span, [&] { world.move(*move.object, *move.new_parent); });
+    engine_.journal.record({Event::Kind::Move, move.object, move.statement->span});
+  }
+  std::stable_sort(terminations_.begin(), terminations_.end(),
+                   [](const Act& a, const Act& b) { return comes_first_in_walk(a.object, b.object); });
+  for (const Act& termination : terminations_) {
+    if (!termination.object->alive) continue;  // the free objects' list keeps it in memory
+    for (Object* child : termination.object->children) loosen(*child);
+    engine_.journal.record({Event::Kind::Terminate, termination.object, termination.statement->span});
+    world.terminate(*termination.object);
+  }
+  moves_.clear();
+  terminations_.clear();
+  restructured_ = false;
+
+  const std::size_t first_new = next_.size();
+  clusters.regroup(next_);
+  for (const Cluster* cluster : std::span(next_).subspan(first_new)) engine_.check_finite(*cluster, nullptr);
+  drop_dissolved(next_);
+}
+
+/// Makes one more iteration, to name what it changes.
+void DiscreteLoop::give_up() {
+  const std::string hint =
+      "a statement that stays active runs again and again; put it under a condition that it makes false";
+  const auto refusal = [&](const Object& object, Span span, const std::string& what) {
+    Error error = engine_.world.limits().exceeded(&Limits::iterations, what, span);
+    error.diagnostic.message =
+        fmt::format("{}: there is no fixed point after {} discrete iterations", what, engine_.moment.iteration);
+    error.diagnostic.notes.push_back(note_at({}, std::exchange(error.diagnostic.hint, hint)));
+    return ObjectError(error, object);
+  };
+  for (Cluster* cluster : awake_) {
+    Trace* guess = nullptr;
+    const Trace* const jump = engine_.tracer.find(*cluster, Phase::Jump, guess);
+    const Restructuring& work = engine_.tracer.restructuring;
+    if (!jump && !work.births.empty())
+      throw refusal(*cluster->members[0], work.births[0].second, "this `create` never stops");
+    if (!jump && !work.moves.empty())
+      throw refusal(*work.moves[0].object, work.moves[0].statement->span, "this `move` never stops");
+    if (!jump) continue;
+    next_slots_ = cluster->slots;
+    store_results(next_slots_, *jump, engine_.tracer.results(*jump));
+    std::vector<Trace::Act> writers = jump->assignments;
+    writers.insert(writers.end(), jump->equations.begin(), jump->equations.end());
+    for (const Trace::Act& act : writers) {
+      const Value before = cluster->value(act.member, act.field);
+      const Value after =
+          jump->next_layout->value(jump->next_layout->entry(act.member, act.field), next_slots_, cluster->known);
+      if (same(before, after)) continue;
+      const Object& object = *cluster->members[act.member];
+      throw refusal(object, act.statement->span,
+                    fmt::format("`{}` never settles, and now goes from {} to {}", object.type->fields[act.field].name,
+                                to_text(before), to_text(after)));
+    }
+  }
+  throw refusal(*awake_[0]->members[0], awake_[0]->members[0]->type->span, "the state never settles");
+}
+
+}  // namespace saltus

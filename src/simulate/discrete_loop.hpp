@@ -1,0 +1,46 @@
+#pragma once
+
+#include "simulate/engine.hpp"
+
+namespace saltus {
+
+/// Repeats discrete iterations at one instant until none changes anything. Only awake clusters take part: the others
+/// are known to be at a fixed point already. The awake ones go in lockstep, as they may come to reach each other.
+class DiscreteLoop {
+ public:
+  explicit DiscreteLoop(Engine& engine) : engine_(engine) {}
+
+  /// Checks the hypotheses of the clusters, then iterates. Afterwards the list holds the clusters that have settled,
+  /// which are other ones if the world was restructured. Returns whether anything changed.
+  bool settle(std::vector<Cluster*>& clusters);
+  /// Only checks the hypotheses. A cluster in which one fails is formed anew, and replaced in the list.
+  void check(std::vector<Cluster*>& clusters);
+
+  /// Whether the run is over before the next pass, as happens before 2015.
+  bool is_past_end() const {
+    return !engine_.rules.solves_definitions() && engine_.moment.time > engine_.settings.end_time();
+  }
+
+  enum class Outcome { Quiet, Redrawn, Changed };
+  /// Stores the results of the jump that the tracer found last, and logs nothing.
+  Outcome commit(Cluster& cluster, const Trace& jump);
+
+ private:
+  bool iterate(Cluster& cluster, bool first);
+  template <class After>
+  void log_jumps(Cluster& cluster, std::span<const Trace::Act> assignments, const After& after);
+  void begin_restructuring(Cluster& cluster);
+  void finish_restructuring();
+  [[noreturn]] void give_up();
+
+  Engine& engine_;
+  bool changed_ = false;
+  std::vector<Cluster*> awake_;
+  std::vector<Cluster*> next_;
+  std::vector<double> next_slots_;
+  bool restructured_ = false;
+  std::vector<Relocation> moves_;
+  std::vector<Act> terminations_;
+};
+
+}  // namespace saltus

@@ -1,0 +1,183 @@
+#include "simulate/fixed/batch.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "simulate/fixed/steppers.hpp"
+
+namespace saltus {
+namespace {
+
+constexpr std::size_t widest_tile = 128;
+/// Doubles that stay in the first-level cache.
+constexpr std::size_t cache_doubles = 4096;
+
+void load_constants(const Kernel& kernel, double* registers, std::size_t width) {
+  for (const Tape* tape : {&kernel.advance, &kernel.rates, &kernel.watch}) {
+    for (std::size_t i = 0; i < tape->constants.size(); ++i) {
+      std::fill_n(registers + (tape->first_constant + i) * width, width, tape->constants[i]);
+    }
+  }
+}
+
+/// Written without an early exit, so that it runs as vectors.
+template <class Test>
+[[gnu::always_inline]] inline bool any_of(const double* values, std::size_t count, const Test& test) {
+  std::uint64_t found[vector_width] = {};
+  const std::size_t whole = count < 4 * vector_width ? 0 : count / vector_width * vector_width;
+  for (std::size_t first = 0; first < whole; first += vector_width) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < vector_width; ++i) found[i] |= test(values[first + i]) ? ~std::uint64_t{0} : 0;
+  }
+  std::uint64_t any = 0;
+  for (std::size_t i = 0; whole > 0 && i < vector_width; ++i) any |= found[i];
+  for (std::size_t i = whole; i < count; ++i) any |= test(values[i]);
+  return any != 0;
+}
+
+constexpr auto is_false = [](double x) { return x == 0; };
+constexpr auto is_not_finite = [](double x) { return !(std::abs(x) < HUGE_VAL); };
+
+}  // namespace
+
+Batch::Batch(const Routine& routine, Semantics semantics, Method method, std::size_t fewest_lanes)
+    : kernel_(routine, semantics, method), method_(method), fewest_lanes_(fewest_lanes) {
+  set_width(1);
+}
+
+void Batch::copy_lane(std::size_t from, std::size_t to) {
+  const double* const source = lane_start(from);
+  double* const target = lane_start(to);
+  for (std::size_t row = 0; row < kernel_.rows; ++row) target[row * width_] = source[row * width_];
+}
+
+void Batch::store_last_lane(std::size_t lane, const double* rows, std::size_t stride) {
+  const bool new_tile = (lane & (width_ - 1)) == 0;
+  if (new_tile && tiles_.size() <= (lane >> width_bits_) * tile_size_) {
+    tiles_.resize(tiles_.size() + tile_size_);
+    if (width_ == 1) load_constants(kernel_, lane_start(lane), 1);
+  }
+  double* const start = lane_start(lane);
+  for (std::size_t row = 0; row < kernel_.rows; ++row) {
+    start[row * width_] = rows[row * stride];
+    if (new_tile) std::fill_n(start + row * width_, width_, rows[row * stride]);
+  }
+}
+
+bool Batch::add(Cluster& cluster) {
+  const std::span<const double> rows = kernel_.enter(cluster.slots);
+  store_last_lane(size(), rows.data(), 1);
+  clusters_.push_back(&cluster);
+  return kernel_.recurs && rows.back() != 0;
+}
+
+void Batch::remove(std::size_t lane) {
+  copy_lane(size() - 1, lane);
+  clusters_[lane] = clusters_.back();
+  clusters_.pop_back();
+}
+
+void Batch::reveal(std::size_t lane, double time, double time_step) {
+  Cluster& cluster = *clusters_[lane];
+  const Trace& step = *kernel_.routine.step;
+  cluster.slots[time_slot] = time;
+  cluster.slots[time_step_slot] = time_step;
+  double* const rows = &kernel_.reveal.inputs()[0] + cluster.slots.size() + 1;
+  const double* const start = lane_start(lane);
+  for (std::size_t row = 0; row < kernel_.varying(); ++row) rows[row] = start[row * width_];
+
+  const std::span<const double> values = kernel_.reveal(cluster.slots);
+  cluster.layout = step.next_layout;
+  cluster.slots.resize(cluster.layout->slots);
+  for (std::size_t i = 0; i < values.size(); ++i) cluster.slots[step.writes[i].slot] = values[i];
+}
+
+/// Wider tiles spread the cost of an instruction over more lanes, and waste more in the last tile.
+[[gnu::noinline]] void Batch::fit_width() {
+  const std::size_t cached = std::bit_floor(cache_doubles / (kernel_.watch.end + 2 * kernel_.states));
+  const auto best_for = [&](std::size_t lanes) {
+    return lanes < fewest_lanes_ ? 1
+                                 : std::max(vector_width, std::min({std::bit_floor(lanes / 2), cached, widest_tile}));
+  };
+  if (best_for(size()) > width_ || best_for(2 * size()) < width_) set_width(best_for(size()));
+}
+
+void Batch::set_width(std::size_t width) {
+  std::vector<double> lanes;
+  for (std::size_t lane = 0; lane < size(); ++lane) {
+    for (std::size_t row = 0; row < kernel_.rows; ++row) lanes.push_back(lane_start(lane)[row * width_]);
+  }
+  width_ = width;
+  width_bits_ = std::countr_zero(width);
+  // A single lane keeps its scratch registers with it.
+  tile_size_ = width == 1 ? (kernel_.watch.end + vector_width - 1) / vector_width * vector_width
+                          : std::max(kernel_.rows, 1U) * width;
+  tiles_.clear();
+  shared_.assign(width == 1 ? 0 : kernel_.watch.end * width, 0);
+  if (width > 1) load_constants(kernel_, shared_.data(), width);
+  workspace_.resize(2 * width * kernel_.states);
+  for (std::size_t lane = 0; lane < size(); ++lane) store_last_lane(lane, lanes.data() + lane * kernel_.rows, 1);
+}
+
+[[gnu::always_inline]] inline void Batch::step_tile(const LaneBlock& block, const StepTimes& times) {
+  execute(kernel_.advance, block);
+  if (kernel_.integrates) {
+    const std::span state(block.own, kernel_.states * width_);
+    const std::span rates(block.row(kernel_.first_rate), state.size());
+    // The time stays at the start of the step, as in Acumen.
+    const auto system = [&](std::span<double>, std::span<double>, double) { execute(kernel_.rates, block); };
+    if (method_ == Method::RungeKutta) {
+      RungeKutta(rates, workspace_).do_step(system, state, times.time, times.time_step);
+    } else if (method_ == Method::EulerForward) {
+      EulerForward(rates).do_step(system, state, times.time, times.time_step);
+    } else {
+      EulerCromer(rates, kernel_.followers, width_).do_step(system, state, times.time, times.time_step);
+    }
+  }
+  if (kernel_.results > 0)
+    std::copy_n(block.row(kernel_.first_staged), kernel_.results * width_, block.row(kernel_.states));
+  for (const auto& [state, result] : kernel_.overwrites) std::copy_n(block.row(result), width_, block.row(state));
+  execute(kernel_.watch, block);
+}
+
+[[gnu::always_inline]] inline void Batch::find_alarms(const LaneBlock& block, std::size_t first_lane,
+                                                      bool watch_finiteness, std::vector<Cluster*>& alarmed) {
+  const std::size_t conditions = kernel_.conditions - (watch_finiteness ? 0 : kernel_.finiteness_conditions);
+  const double* const truths = block.row(kernel_.first_condition);
+  const bool overflow = watch_finiteness && any_of(block.own, kernel_.varying() * width_, is_not_finite);
+  if (!overflow && !any_of(truths, conditions * width_, is_false)) return;
+
+  std::uint8_t failed[widest_tile] = {};
+  for (std::size_t row = 0; row < conditions; ++row) {
+    for (std::size_t lane = 0; lane < width_; ++lane) failed[lane] |= is_false(truths[row * width_ + lane]);
+  }
+  for (std::size_t row = 0; overflow && row < kernel_.varying(); ++row) {
+    for (std::size_t lane = 0; lane < width_; ++lane) failed[lane] |= is_not_finite(block.own[row * width_ + lane]);
+  }
+  for (const void* found = std::memchr(failed, 1, width_); found;) {
+    const std::size_t lane = static_cast<const std::uint8_t*>(found) - failed;
+    if (first_lane + lane < size()) {
+      alarmed.push_back(clusters_[first_lane + lane]);
+    } else {
+      copy_lane(first_lane, first_lane + lane);
+    }
+    found = std::memchr(failed + lane + 1, 1, width_ - lane - 1);
+  }
+}
+
+SALTUS_VECTORISED void Batch::step(const StepTimes& times, bool watch_finiteness, std::vector<Cluster*>& alarmed) {
+  if (size() >= fewest_lanes_ || width_ > 1) fit_width();
+  for (std::size_t first_lane = 0; first_lane < size(); first_lane += width_) {
+    double* const own = lane_start(first_lane);
+    const LaneBlock block{own, width_ == 1 ? own : shared_.data(), kernel_.rows, width_};
+    if (first_lane == 0 || width_ == 1) {
+      std::fill_n(block.row(kernel_.time), width_, times.time);
+      std::fill_n(block.row(kernel_.time_step), width_, times.time_step);
+      std::fill_n(block.row(kernel_.next_time), width_, times.next_time);
+    }
+    step_tile(block, times);
+    find_alarms(block, first_lane, watch_finiteness, alarmed);
+  }
+}
+
+}  // namespace saltus

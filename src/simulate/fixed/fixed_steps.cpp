@@ -1,0 +1,142 @@
+#include "simulate/fixed/fixed_steps.hpp"
+
+#include "simulate/fixed/batch.hpp"
+
+namespace saltus {
+namespace {
+
+class FixedSteps : public Flows {
+ public:
+  FixedSteps(Engine& engine, DiscreteLoop& loop)
+      : engine_(engine), loop_(loop), defines_(engine.rules.semantics == Semantics::Of2015) {}
+
+  void step(std::vector<Cluster*>& settled) override {
+    Moment& moment = engine_.moment;
+    for (Cluster* cluster : settled) admit(*cluster);
+    settled.clear();
+    const bool had_equations = clusters_with_equations_ > 0;
+
+    times_ = {moment.time, moment.time_step, moment.time + moment.time_step};
+    ++steps_taken_;
+    if (steered_) steer(settled);
+    for (Batch* batch : busy_) batch->step(times_, engine_.all_finite, alarmed_);
+    moment.time = times_.next_time;
+    ++moment.step;
+
+    for (Cluster* cluster : alarmed_) wake(*cluster, settled);
+    alarmed_.clear();
+    const bool changed = !settled.empty() && loop_.settle(settled);
+    // The idle rule: nothing flows and nothing has happened, so Acumen takes it that nothing will.
+    if (defines_ && !had_equations && !changed) skip_to_end();
+  }
+
+  void refresh(Cluster& cluster) override {
+    const Seat& seat = seats_[cluster.index];
+    // In a quiet cluster the discrete iteration would have stored the definitions again, at the new time.
+    if (seat.entered < steps_taken_)
+      seat.batch->reveal(seat.lane, defines_ ? times_.next_time : times_.time, times_.time_step);
+  }
+
+  void recall(Cluster& cluster) override {
+    refresh(cluster);
+    remove(cluster);
+  }
+
+  std::size_t weight() const override { return weight_; }
+
+ private:
+  struct Seat {
+    Batch* batch = nullptr;
+    std::size_t lane = 0;
+    std::uint64_t entered = 0;
+  };
+
+  Batch& batch_for(const Routine& routine, Trace& quiet_jump) {
+    if (!quiet_jump.flow_cache) {
+      quiet_jump.flow_cache = batches_.size();
+      batches_.emplace_back();
+    }
+    std::vector<std::unique_ptr<Batch>>& candidates = batches_[*quiet_jump.flow_cache];
+    for (std::size_t i = 0; i < candidates.size() && routine.step->repeatable; ++i) {
+      if (candidates[i]->kernel().routine == routine) return *candidates[i];
+    }
+    candidates.push_back(std::make_unique<Batch>(routine, engine_.rules.semantics, engine_.settings.method(),
+                                                 engine_.options.fewest_lanes));
+    weight_ += candidates.back()->kernel().weight;
+    return *candidates.back();
+  }
+
+  void admit(Cluster& cluster) {
+    const Trace& step = engine_.find_step(cluster);
+    Batch& batch = batch_for({&step, cluster.last_jump, cluster.layout->has_hypotheses ? cluster.last_check : nullptr},
+                             *cluster.last_jump);
+    if (seats_.size() <= cluster.index) seats_.resize(cluster.index + 1);
+    seats_[cluster.index] = {&batch, batch.size(), steps_taken_};
+    if (batch.size() == 0 && batch.has_work()) busy_.push_back(&batch);
+    if (!batch.add(cluster)) alarmed_.push_back(&cluster);
+    cluster.status = Cluster::Status::Flowing;
+    clusters_with_equations_ += step.equations.empty() ? 0 : 1;
+    if (&cluster != &engine_.main_cluster()) return;
+    steered_ = std::any_of(step.equations.begin(), step.equations.end(), [&](const Trace::Act& act) {
+      return cluster.members[act.member] == engine_.world.simulator();
+    });
+  }
+
+  void remove(Cluster& cluster) {
+    const Seat seat = seats_[cluster.index];
+    seat.batch->remove(seat.lane);
+    if (seat.lane < seat.batch->size()) seats_[seat.batch->cluster(seat.lane).index].lane = seat.lane;
+    if (seat.batch->size() == 0) std::erase(busy_, seat.batch);
+    clusters_with_equations_ -= seat.batch->kernel().routine.step->equations.empty() ? 0 : 1;
+    cluster.status = Cluster::Status::Awake;
+  }
+
+  void wake(Cluster& cluster, std::vector<Cluster*>& awake) {
+    if (cluster.status != Cluster::Status::Flowing) return;
+    const Seat& seat = seats_[cluster.index];
+    seat.batch->reveal(seat.lane, times_.time, times_.time_step);
+    engine_.check_finite(cluster, seat.batch->kernel().routine.step);
+    remove(cluster);
+    awake.push_back(&cluster);
+  }
+
+  /// Before 2015, Main may have equations for the simulator. A new time step moves the time at once, and under 2013
+  /// it also governs the other objects in this very step. So Main goes first.
+  void steer(std::vector<Cluster*>& awake) {
+    Cluster& main = engine_.main_cluster();
+    seats_[main.index].batch->step(times_, false, alarmed_);
+    wake(main, awake);
+    engine_.read_settings();
+    engine_.settings.check_step(times_.time);
+    times_.next_time = times_.time + engine_.moment.time_step;
+    if (engine_.rules.semantics == Semantics::Of2013) times_.time_step = engine_.moment.time_step;
+  }
+
+  void skip_to_end() {
+    const double end_time = engine_.settings.end_time();
+    if (std::isfinite(end_time)) engine_.moment.time = end_time;
+  }
+
+  Engine& engine_;
+  DiscreteLoop& loop_;
+  const bool defines_;
+  /// By the `flow_cache` of their quiet jump.
+  std::vector<std::vector<std::unique_ptr<Batch>>> batches_;
+  std::vector<Batch*> busy_;
+  /// By cluster.
+  std::vector<Seat> seats_;
+  std::vector<Cluster*> alarmed_;
+  StepTimes times_{};
+  std::uint64_t steps_taken_ = 0;
+  std::size_t clusters_with_equations_ = 0;
+  bool steered_ = false;
+  std::size_t weight_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Flows> make_fixed_steps(Engine& engine, DiscreteLoop& loop) {
+  return std::make_unique<FixedSteps>(engine, loop);
+}
+
+}  // namespace saltus

@@ -1,0 +1,299 @@
+#include "simulate/fixed/kernel.hpp"
+
+#include <unordered_map>
+
+#include "tape/derivative.hpp"
+#include "tape/rewriter.hpp"
+
+namespace saltus {
+namespace {
+
+constexpr int taylor_order = 4;
+
+/// Whether an operation can make a NaN or an infinity of moderate numbers.
+bool is_risky(Op op) {
+  return op == Op::Divide || op == Op::Power || op == Op::Sqrt || op == Op::Exp || op == Op::Log || op == Op::Log10 ||
+         op == Op::Asin || op == Op::Acos || op == Op::Sinh || op == Op::Cosh;
+}
+
+/// Composes a routine's traces in one graph. Its inputs are the slots, the time after the step, and the varying rows.
+class KernelBuilder {
+ public:
+  KernelBuilder(Kernel& kernel, Semantics semantics, Method method)
+      : kernel_(kernel),
+        step_(*kernel.routine.step),
+        slots_(step_.layout->slots),
+        defines_(semantics == Semantics::Of2015),
+        taylor_(method == Method::Taylor) {}
+
+  void build() {
+    for (std::uint32_t slot = 0; slot < slots_; ++slot)
+      before_.push_back(graph_.input(slot, 0, slot < first_field_slot));
+    entry_ = before_;
+    add_states();
+    sort_writes();
+    compose_step();
+    if (kernel_.recurs) compose_watch();
+    compile_all();
+  }
+
+ private:
+  Term next_time() { return graph_.input(slots_, 0, true); }
+  Term row(std::uint32_t number) { return graph_.input(slots_ + 1 + number, 0, true); }
+
+  /// A new row that holds `initial` on entry, and `value` after each step.
+  Term add_result(const Term& initial, const Term& value) {
+    initial_.push_back(initial);
+    staged_.push_back(value);
+    return row(kernel_.states + kernel_.results++);
+  }
+
+  Rewriter rewriter_of_step(Rewriter::Inputs inputs) {
+    Rewriter rewriter(*step_.graph, std::move(inputs));
+    for (std::uint32_t i = 0; i < kernel_.states; ++i) rewriter.bind(step_.states[i].term.node, row(i));
+    return rewriter;
+  }
+
+  void add_states() {
+    kernel_.states = step_.states.size();
+    for (std::uint32_t i = 0; i < kernel_.states; ++i) {
+      const Trace::State& state = step_.states[i];
+      state_rows_[state.term.node] = i;
+      initial_.push_back(entry_[state.slot]);
+      if (kernel_.recurs) before_[state.slot] = row(i);
+    }
+    // Derivatives come after their variables in a chain of followers, so depth orders them.
+    std::vector<std::pair<int, std::pair<Register, Register>>> followers;
+    for (std::uint32_t i = 0; i < kernel_.states; ++i) {
+      int depth = 0;
+      for (std::uint32_t k = i; step_.states[k].follows_higher && is_state(step_.states[k].rate); ++depth) {
+        k = state_rows_[step_.states[k].rate.node];
+      }
+      if (depth > 0) followers.push_back({depth, {i, state_rows_[step_.states[i].rate.node]}});
+    }
+    std::sort(followers.begin(), followers.end());
+    for (const auto& follower : followers) kernel_.followers.push_back(follower.second);
+  }
+
+  bool is_state(const Term& term) const { return term.graph && state_rows_.contains(term.node); }
+
+  /// Gives a row to each write that later steps need. The others can wait until someone looks.
+  void sort_writes() {
+    std::vector<bool> needed(step_.next_layout->slots, kernel_.recurs);
+    if (kernel_.recurs && !defines_) {
+      needed = step_.slots_read();
+      const std::vector<bool> read = kernel_.routine.quiet_jump->slots_read();
+      for (std::uint32_t slot = 0; slot < slots_; ++slot) needed[slot] = needed[slot] || read[slot];
+      for (const Trace::Write& write : kernel_.routine.quiet_jump->writes) needed[write.slot] = true;
+    }
+    revealed_.resize(step_.writes.size());
+    for (std::size_t i = 0; i < step_.writes.size(); ++i) {
+      const Trace::Write& write = step_.writes[i];
+      const bool shown_only =
+          write.slot >= step_.next_layout->first_display_slot && !needed[write.slot] && !kernel_.routine.check;
+      if (defines_ || shown_only || is_state(write.term)) {
+        lazy_.push_back(i);
+        continue;
+      }
+      eager_.push_back(i);
+      revealed_[i] = add_result(kernel_.recurs ? entry_[write.slot] : Term(), {});
+      if (!kernel_.recurs) continue;
+      const Term& old = before_[write.slot];
+      if (old.flows())
+        kernel_.overwrites.emplace_back(graph_[old.node].operands[0] - slots_ - 1, kernel_.varying() - 1);
+      before_[write.slot] = revealed_[i];
+    }
+  }
+
+  std::vector<Term> terms_of(const std::vector<std::size_t>& writes) const {
+    std::vector<Term> terms;
+    for (const std::size_t i : writes) terms.push_back(step_.writes[i].term);
+    return terms;
+  }
+
+  void compose_step() {
+    Rewriter during = rewriter_of_step([&](std::uint32_t slot) { return before_[slot]; });
+    std::vector<Term> rates;
+    for (const Trace::State& state : step_.states) rates.push_back(state.rate);
+    rates_ = during(rates);
+    staged_ = during(terms_of(eager_));
+    kernel_.integrates = !rates_.empty() && !taylor_;
+    if (taylor_) add_taylor_step();
+
+    // What is revealed later may need values from before the step, which are then kept in rows of their own.
+    Rewriter later = rewriter_of_step([&](std::uint32_t slot) {
+      return slot >= first_field_slot && before_[slot].flows() ? add_result(0, before_[slot]) : before_[slot];
+    });
+    const std::vector<Term> lazy = later(terms_of(lazy_));
+    for (std::size_t i = 0; i < lazy.size(); ++i) revealed_[lazy_[i]] = lazy[i];
+  }
+
+  /// The coefficients of the series are repeated derivatives along the flow.
+  void add_taylor_step() {
+    std::vector<Term> direction(slots_ + 1);
+    direction.insert(direction.end(), rates_.begin(), rates_.end());
+    Derivative along_flow = Derivative::along(direction);
+    for (std::uint32_t i = 0; i < kernel_.states; ++i) {
+      std::vector<Term> coefficients{row(i), rates_[i]};
+      for (int k = 2; k <= taylor_order; ++k) coefficients.push_back(along_flow(coefficients.back()) / k);
+      Term sum = 0;
+      for (int k = taylor_order; k >= 0; --k)
+        sum = sparse_sum(sparse_product(sum, before_[time_step_slot]), coefficients[k]);
+      add_result(0, sum);
+      kernel_.overwrites.emplace(kernel_.overwrites.begin() + i, i, kernel_.varying() - 1);
+    }
+  }
+
+  void require(const Term& condition) {
+    if (!condition.is(1) && (condition.is_constant() || required_.insert(condition.node).second))
+      conditions_.push_back(condition);
+  }
+
+  /// Requires the guards of a trace in a state, and gives the rewriter for anything more.
+  Rewriter require_guards(const Trace& trace, const std::vector<Term>& state) {
+    Rewriter rewriter(*trace.graph, [&state](std::uint32_t slot) { return state[slot]; });
+    for (const Term& guard : rewriter.guards()) require(guard);
+    return rewriter;
+  }
+
+  /// Returns whether the iteration may change a definition, which is so only if that reads the time.
+  bool require_quiet_iteration(std::vector<Term>& state, bool may_redefine) {
+    const Trace& jump = *kernel_.routine.quiet_jump;
+    if (kernel_.routine.check) require_guards(*kernel_.routine.check, state);
+    const std::vector<Term> values = require_guards(jump, state)(jump.write_terms());
+    bool redefined = false;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Trace::Write& write = jump.writes[i];
+      if (!write.assigned && write.slot >= jump.layout->first_display_slot) continue;
+      if (write.assigned || !may_redefine) {
+        require(apply(Op::Same, values[i], state[write.slot]));
+      } else if (!identical(values[i], state[write.slot])) {
+        state[write.slot] = values[i];
+        redefined = true;
+      }
+    }
+    return redefined;
+  }
+
+  void compose_watch() {
+    std::vector<Term> after = before_;
+    after[time_slot] = next_time();
+    for (std::size_t i = 0; i < step_.writes.size(); ++i) after[step_.writes[i].slot] = revealed_[i];
+    if (require_quiet_iteration(after, true)) require_quiet_iteration(after, false);
+    require_guards(step_, after);
+
+    // A NaN that the rates meet shows in the states. Other definitions need watching, if they can make one.
+    const std::vector<bool> in_rates = graph_.needed_by(rates_);
+    std::vector<bool> risky(graph_.size());
+    for (NodeId id = 0; id < risky.size(); ++id) {
+      if (in_rates[id] || !graph_[id].flows) continue;
+      risky[id] = is_risky(graph_[id].op);
+      graph_.for_each_operand(id, [&](NodeId operand) { risky[id] = risky[id] || risky[operand]; });
+    }
+    for (const std::size_t i : lazy_) {
+      const bool shown_only = step_.writes[i].slot >= step_.layout->first_display_slot;
+      if (!shown_only && revealed_[i].graph && risky[revealed_[i].node])
+        finiteness_.push_back(apply(Op::Finite, revealed_[i]));
+    }
+  }
+
+  /// Gives a held row to each unchanging value that the step reads, and returns the home of every node that has one.
+  std::vector<Register> hoist(const std::vector<Term>& roots) {
+    const std::vector<bool> needed = graph_.needed_by(roots);
+    std::vector<NodeId> held;
+    const auto hold = [&](NodeId id) {
+      if (!graph_[id].flows && graph_[id].op != Op::Constant) held.push_back(id);
+    };
+    for (const Term& root : roots) {
+      if (root.graph) hold(root.node);
+    }
+    for (NodeId id = 0; id < needed.size(); ++id) {
+      if (needed[id] && graph_[id].flows) graph_.for_each_operand(id, hold);
+    }
+    std::sort(held.begin(), held.end(),
+              [&](NodeId a, NodeId b) { return std::pair(site_of(a), a) < std::pair(site_of(b), b); });
+    held.erase(std::unique(held.begin(), held.end()), held.end());
+
+    std::vector<std::pair<NodeId, Register>> places;
+    for (std::uint32_t i = 0; i < kernel_.varying(); ++i) places.emplace_back(row(i).node, i);
+    for (const NodeId id : held) {
+      places.emplace_back(id, initial_.size());
+      initial_.push_back(graph_.term(id));
+    }
+    kernel_.rows = initial_.size();
+    places.emplace_back(before_[time_slot].node, kernel_.time = kernel_.rows);
+    places.emplace_back(before_[time_step_slot].node, kernel_.time_step = kernel_.rows + 1);
+    places.emplace_back(next_time().node, kernel_.next_time = kernel_.rows + 2);
+    std::vector<Register> homes(graph_.size(), no_register);
+    for (const auto& [id, home] : places) homes[id] = home;
+    return homes;
+  }
+
+  std::uint32_t site_of(NodeId id) const { return graph_[id].site; }
+
+  void compile_all() {
+    Term holds_on_entry = 1;
+    std::erase_if(conditions_, [&](const Term& condition) {
+      if (!condition.flows()) holds_on_entry = apply(Op::And, holds_on_entry, condition);
+      return !condition.flows();
+    });
+    conditions_.insert(conditions_.end(), finiteness_.begin(), finiteness_.end());
+    kernel_.conditions = conditions_.size();
+    kernel_.finiteness_conditions = finiteness_.size();
+    if (!kernel_.integrates) rates_.clear();
+
+    std::vector<Term> roots = staged_;
+    roots.insert(roots.end(), rates_.begin(), rates_.end());
+    roots.insert(roots.end(), conditions_.begin(), conditions_.end());
+    TapePlan plan{.homes = hoist(roots)};
+    plan.first_free = kernel_.next_time + 1;
+    const auto compile_next = [&](const std::vector<Term>& terms, Register& first) {
+      plan.outputs.clear();
+      first = plan.append_outputs(terms);
+      Tape tape = compile(graph_, plan);
+      plan.first_free = tape.end;
+      return tape;
+    };
+    kernel_.advance = compile_next(staged_, kernel_.first_staged);
+    kernel_.rates = compile_next(rates_, kernel_.first_rate);
+    kernel_.watch = compile_next(conditions_, kernel_.first_condition);
+
+    initial_.push_back(holds_on_entry);
+    kernel_.enter = TapeFunction(graph_, slots_, initial_);
+    kernel_.reveal = TapeFunction(graph_, slots_ + 1 + kernel_.varying(), revealed_);
+    kernel_.weight = graph_.size() + 64;
+  }
+
+  Kernel& kernel_;
+  const Trace& step_;
+  const std::uint32_t slots_;
+  const bool defines_;
+  const bool taylor_;
+  Graph graph_;
+  /// The slots on entry to the lane, and at the start of any step.
+  std::vector<Term> entry_;
+  std::vector<Term> before_;
+  std::unordered_map<NodeId, std::uint32_t> state_rows_;
+  /// Numbers of writes.
+  std::vector<std::size_t> eager_;
+  std::vector<std::size_t> lazy_;
+
+  std::vector<Term> initial_;
+  std::vector<Term> staged_;
+  std::vector<Term> rates_;
+  std::vector<Term> revealed_;
+  std::vector<Term> conditions_;
+  std::vector<Term> finiteness_;
+  std::set<NodeId> required_;
+};
+
+}  // namespace
+
+Kernel::Kernel(const Routine& of, Semantics semantics, Method method)
+    : routine(of),
+      recurs(of.step->next_layout == of.step->layout && of.step->repeatable && of.quiet_jump->repeatable &&
+             (!of.check || of.check->repeatable)) {
+  KernelBuilder(*this, semantics, method).build();
+}
+
+}  // namespace saltus

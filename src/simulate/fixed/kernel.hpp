@@ -1,0 +1,69 @@
+#pragma once
+
+#include "simulate/options.hpp"
+#include "simulate/trace.hpp"
+#include "tape/execute.hpp"
+
+namespace saltus {
+
+/// The traces that a cluster repeats at every step for as long as nothing happens to it.
+struct Routine {
+  const Trace* step;
+  /// The discrete iteration that changes nothing.
+  const Trace* quiet_jump;
+  /// Null without hypotheses.
+  const Trace* check;
+
+  bool operator==(const Routine&) const = default;
+};
+
+/// A routine as code for fixed steps. Each cluster that runs it has a lane with these rows, in order:
+///   states   what the stepper integrates
+///   results  what else a step changes
+///   held     what stays the same between events, computed once on entry
+/// The other registers are scratch space.
+struct Kernel {
+  Kernel(const Routine& of, Semantics semantics, Method method);
+
+  std::uint32_t varying() const { return states + results; }
+
+  Routine routine;
+  /// False if the cluster must be looked at after one step, as when its integers become real.
+  bool recurs;
+  std::uint32_t states = 0;
+  std::uint32_t results = 0;
+  std::uint32_t rows = 0;
+
+  /// From the slots to the rows, and then whether the conditions that cannot change in the lane hold.
+  TapeFunction enter;
+  /// From the slots, the time, and the varying rows, to the values of the step's writes. Definitions and scenes are
+  /// computed here, so they cost nothing in steps that nobody looks at.
+  TapeFunction reveal;
+
+  // The tapes of one step, in the order in which they run.
+
+  /// Computes the results, from `first_staged` on. They are stored after the integration.
+  Tape advance;
+  /// Computes the rates of the states, from `first_rate` on. Empty if `advance` does the integration.
+  Tape rates;
+  /// Computes `conditions` truth values from `first_condition` on, which all hold if the routine applies again.
+  /// The last `finiteness_conditions` of them only look for NaN and infinity.
+  Tape watch;
+
+  Register time = 0;
+  Register time_step = 0;
+  Register next_time = 0;
+  Register first_staged = 0;
+  Register first_rate = 0;
+  Register first_condition = 0;
+  std::uint32_t conditions = 0;
+  std::uint32_t finiteness_conditions = 0;
+  bool integrates = false;
+  /// States that a result replaces after the integration: (state row, result row).
+  std::vector<std::pair<Register, Register>> overwrites;
+  /// For EulerCromer: states with the state that is their derivative, highest derivatives first.
+  std::vector<std::pair<Register, Register>> followers;
+  std::size_t weight = 0;
+};
+
+}  // namespace saltus

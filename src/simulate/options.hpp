@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "world/world.hpp"
+
+namespace saltus {
+
+/// In the order of `method_names`.
+enum class Method { RungeKutta, EulerForward, EulerCromer, Taylor, Adaptive, Stiff };
+
+inline bool locates_events(Method method) { return method == Method::Adaptive || method == Method::Stiff; }
+const char* name_of(Method method);
+/// In any letter case. Throws an Error that lists the methods.
+Method method_named(std::string_view name);
+
+struct RunOptions {
+  // These three win over whatever the model assigns to the simulator.
+  std::optional<double> end_time{};
+  std::optional<double> time_step{};
+  std::optional<Method> method{};
+
+  double relative_tolerance = 1e-8;
+  double absolute_tolerance = 1e-10;
+  std::uint64_t seed = 0;
+  std::vector<Override> overrides{};
+  /// The run stops soon after this is set, from any thread or a signal handler.
+  const std::atomic<bool>* interrupt = nullptr;
+  /// How many like clusters must run together to be put side by side. It changes the speed and never the result.
+  std::size_t fewest_lanes = 4;
+};
+
+}  // namespace saltus

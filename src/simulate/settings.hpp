@@ -1,0 +1,40 @@
+#pragma once
+
+#include "simulate/clusters.hpp"
+#include "simulate/options.hpp"
+
+namespace saltus {
+
+/// The fields of the simulator object that steer a run, as they stand.
+class Settings {
+ public:
+  explicit Settings(const Program& program) : program_(program) {}
+
+  /// From the cluster that holds the simulator.
+  void read(const Cluster& cluster, const Object& simulator);
+
+  double end_time() const { return end_time_; }
+  Method method() const { return method_; }
+  /// Not yet checked, since a model may mend it before the next step.
+  double time_step() const { return time_step_; }
+  /// Throws an Error unless a step can be taken from this time.
+  void check_step(double time) const {
+    if (!(time + time_step_ > time) || std::isinf(time_step_) || unknown_method_) refuse_step();
+  }
+  /// Throws an Error unless `observes` has come to `expects`.
+  void check_expectation(const Cluster& cluster, const Object& simulator) const;
+
+ private:
+  [[noreturn]] void refuse_step() const;
+  /// The statement that sets it.
+  Span place_of(SimulatorField field) const;
+
+  const Program& program_;
+  double end_time_ = 0;
+  double time_step_ = 0;
+  Method method_ = Method::RungeKutta;
+  Value method_name_;
+  std::optional<Error> unknown_method_;
+};
+
+}  // namespace saltus

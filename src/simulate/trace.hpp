@@ -1,0 +1,62 @@
+#pragma once
+
+#include "simulate/layout.hpp"
+#include "tape/tape.hpp"
+
+namespace saltus {
+
+/// A recorded pass: a function from the slots of one layout to those of the next. It applies to any cluster with that
+/// layout for which its graph's guards hold.
+struct Trace {
+  struct Write {
+    std::uint32_t slot;
+    Term term;
+    /// Whether an assignment targets the field, and not just an equation.
+    bool assigned;
+  };
+  struct Act {
+    const Statement* statement;
+    std::uint32_t member;
+    int field;
+  };
+  struct State {
+    /// An alias of `slot`'s input. In rates and writes it stands for the value during and after the step.
+    Term term;
+    Term rate;
+    std::uint32_t slot;
+    bool follows_higher;
+    Act origin;
+  };
+
+  std::vector<Term> write_terms() const;
+  /// For each slot, whether a write, a rate or a guard depends on it.
+  std::vector<bool> slots_read() const;
+
+  const Layout* layout = nullptr;
+  Layout* next_layout = nullptr;
+  /// Whether the next layout differs in more than display fields.
+  bool reshapes = false;
+  /// False if it holds only for the moment at which it was made.
+  bool repeatable = true;
+
+  std::unique_ptr<Graph> graph = std::make_unique<Graph>();
+  /// By slot. The others keep their values.
+  std::vector<Write> writes;
+  /// One for each field, by member.
+  std::vector<Act> assignments;
+  std::vector<Act> equations;
+  std::vector<State> states;
+
+  /// Checks the guards and, for a jump, puts the values of the writes after the slots. Made when first needed.
+  std::optional<Tape> replay;
+  /// For each guard, the trace to try if it is the first to fail. Together they form a decision tree.
+  std::vector<Trace*> alternatives;
+  /// Guesses, from what happened last time: the next iteration, the first after a step, and the step itself.
+  Trace* next_jump = nullptr;
+  Trace* jump_after_step = nullptr;
+  Trace* step = nullptr;
+  /// For the Flows to number what it has built on this trace.
+  std::optional<std::size_t> flow_cache;
+};
+
+}  // namespace saltus

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/dialect.hpp"
+#include "syntax/lexer.hpp"
+
+// Syntax errors, in words that say what to do.
+namespace saltus::syntax {
+
+/// `found` stands where `wanted` should, such as "an expression" or "`then`". It must not be the first token.
+Error explain_unexpected(const Token* found, std::string_view wanted, Dialect dialect);
+/// `found` starts an item, with no separator before it.
+Error explain_missing_separator(const Token* found, std::string_view separator);
+/// `found` stands where `closer` should end what `opener` began.
+Error explain_unclosed(const Token& opener, std::string_view closer, const Token* found, Dialect dialect);
+
+}  // namespace saltus::syntax

@@ -1,0 +1,117 @@
+#include "tape/execute.hpp"
+
+#include "tape/simd.hpp"
+
+namespace saltus {
+namespace {
+
+template <Op op>
+[[gnu::always_inline]] inline void compute_rows(double* __restrict result, const double* a, const double* b,
+                                                const double* c, std::size_t count) {
+  for (std::size_t first = 0; first < count; first += vector_width) {
+#pragma GCC unroll 1  // leaves the loop whole for the vectoriser, which makes it one operation
+    for (std::size_t i = 0; i < vector_width; ++i) {
+      result[first + i] = compute(op, a[first + i], b[first + i], c[first + i]);
+    }
+  }
+}
+
+/// `count` is a multiple of the vector width.
+[[gnu::always_inline]] inline void compute_rows(Op op, double* result, const double* a, const double* b,
+                                                const double* c, std::size_t count) {
+  switch (op) {
+#define SALTUS_CASE(name, operands, expression) \
+  case Op::name: return compute_rows<Op::name>(result, a, b, c, count);
+    SALTUS_OPS(SALTUS_CASE)
+#undef SALTUS_CASE
+    default: __builtin_unreachable();
+  }
+}
+
+[[gnu::noinline]] void execute_scattered(std::span<const Instruction> run, double* r) {
+  switch (run.front().op) {
+#define SALTUS_CASE(name, operands, expression)                                               \
+  case Op::name:                                                                              \
+    for (const Instruction& i : run) r[i.result] = compute(Op::name, r[i.a], r[i.b], r[i.c]); \
+    break;
+    SALTUS_OPS(SALTUS_CASE)
+#undef SALTUS_CASE
+    default: __builtin_unreachable();
+  }
+}
+
+/// An operand that stays on one register is repeated along a buffer, so that every loop has one shape.
+SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigned strides, double* registers) {
+  constexpr std::size_t chunk = 128;
+  const Instruction& first = run.front();
+  const std::size_t whole = run.size() / vector_width * vector_width;
+  const Register operands[] = {first.a, first.b, first.c};
+  alignas(64) double repeated[3][chunk];
+  const double* rows[3];
+  for (int i = 0; i < 3; ++i) {
+    const bool steps = (strides >> i & 1) != 0;
+    rows[i] = steps ? registers + operands[i] : repeated[i];
+    if (!steps && i < arity(first.op)) std::fill_n(repeated[i], chunk, registers[operands[i]]);
+  }
+  for (std::size_t done = 0; done < whole; done += chunk) {
+    const auto row = [&](int i) { return rows[i] + (strides >> i & 1) * done; };
+    compute_rows(first.op, registers + first.result + done, row(0), row(1), row(2), std::min(chunk, whole - done));
+  }
+  if (whole < run.size()) execute_scattered(run.subspan(whole), registers);
+}
+
+Register looked_up(const Tape& tape, const Instruction& lookup, double index) {
+  return tape.tables[lookup.b + 1 + table_position(index, tape.tables[lookup.b])];
+}
+
+}  // namespace
+
+int execute(const Tape& tape, double* r) {
+  const Instruction* const end = tape.code.data() + tape.code.size();
+  for (const Instruction* i = tape.code.data(); i != end; ++i) {
+    switch (i->op) {
+#define SALTUS_CASE(name, operands, expression) \
+  case Op::name: r[i->result] = compute(Op::name, r[i->a], r[i->b], r[i->c]); break;
+      SALTUS_OPS(SALTUS_CASE)
+#undef SALTUS_CASE
+      case Op::Lookup: r[i->result] = r[looked_up(tape, *i, r[i->a])]; break;
+      case Op::Require:
+        if (r[i->a] == 0) return static_cast<int>(i->result);
+        break;
+      case Op::Run:
+        if (i->strides == Instruction::scattered) {
+          execute_scattered({i + 1, i->a}, r);
+        } else {
+          execute_regular({i + 1, i->a}, i->strides, r);
+        }
+        i += i->a;
+        break;
+      default: __builtin_unreachable();
+    }
+  }
+  return all_guards_held;
+}
+
+SALTUS_VECTORISED void execute_lanes(const Tape& tape, const LaneBlock& lanes) {
+  const LaneBlock block = lanes;  // a copy that stores cannot change stays in registers
+  for (const Instruction& i : tape.code) {
+    if (i.op < Op::Lookup) {
+      compute_rows(i.op, block.row(i.result), block.row(i.a), block.row(i.b), block.row(i.c), block.width);
+    } else if (i.op == Op::Lookup) {
+      for (std::size_t lane = 0; lane < block.width; ++lane) {
+        block.row(i.result)[lane] = block.row(looked_up(tape, i, block.row(i.a)[lane]))[lane];
+      }
+    }
+  }
+}
+
+TapeFunction::TapeFunction(Graph& graph, std::size_t inputs, std::span<const Term> results, bool runs)
+    : inputs_(inputs), results_(results.size()) {
+  TapePlan plan{.first_free = static_cast<Register>(inputs), .runs = runs};
+  plan.append_outputs(results);
+  tape_ = compile(graph, plan);
+  registers_.resize(tape_.end);
+  load_constants(tape_, registers_.data());
+}
+
+}  // namespace saltus

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+
+#include "tape/tape.hpp"
+
+namespace saltus {
+
+inline constexpr int all_guards_held = -1;
+
+inline void load_constants(const Tape& tape, double* registers) {
+  std::copy(tape.constants.begin(), tape.constants.end(), registers + tape.first_constant);
+}
+
+/// Runs a tape once. Returns the number of the guard at which it stopped, or `all_guards_held`.
+int execute(const Tape& tape, double* registers);
+
+/// The registers of many runs of one tape, side by side: a register is a row of `width` lanes.
+/// Those below `first_shared` belong to these lanes; the others are scratch space that many such blocks share.
+struct LaneBlock {
+  double* own;
+  double* shared;
+  Register first_shared;
+  /// 1, or a multiple of `vector_width`. With one lane, `own` holds every register.
+  std::size_t width;
+
+  double* row(Register r) const { return (r < first_shared ? own : shared) + r * width; }
+};
+
+/// Runs a tape without guards on every lane.
+void execute_lanes(const Tape& tape, const LaneBlock& block);
+
+inline void execute(const Tape& tape, const LaneBlock& block) {
+  if (tape.code.empty()) return;
+  if (block.width == 1) {
+    execute(tape, block.own);
+  } else {
+    execute_lanes(tape, block);
+  }
+}
+
+/// A tape with registers of its own: a function from inputs 0, 1, ... to some terms of a graph.
+class TapeFunction {
+ public:
+  TapeFunction() = default;
+  TapeFunction(Graph& graph, std::size_t inputs, std::span<const Term> results, bool runs = true);
+
+  /// They keep their values between calls.
+  std::span<double> inputs() { return {registers_.data(), inputs_}; }
+  std::span<const double> operator()() {
+    execute(tape_, registers_.data());
+    return {registers_.data() + inputs_, results_};
+  }
+  /// Sets the first inputs, then runs.
+  std::span<const double> operator()(std::span<const double> first_inputs) {
+    std::copy(first_inputs.begin(), first_inputs.end(), registers_.begin());
+    return (*this)();
+  }
+
+  const Tape& tape() const { return tape_; }
+
+ private:
+  Tape tape_;
+  std::size_t inputs_ = 0;
+  std::size_t results_ = 0;
+  std::vector<double> registers_;
+};
+
+}  // namespace saltus

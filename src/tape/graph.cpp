@@ -1,0 +1,164 @@
+#include "tape/graph.hpp"
+
+#include <bit>
+#include <optional>
+
+namespace saltus {
+namespace {
+
+std::uint64_t constant_bits(const GraphNode& node) {
+  return node.op == Op::Constant ? std::bit_cast<std::uint64_t>(node.value) : 0;
+}
+
+std::size_t hash(const GraphNode& node) {
+  std::uint64_t mixed = constant_bits(node) + static_cast<std::uint64_t>(node.op);
+  for (const NodeId operand : node.operands) mixed = (mixed ^ mixed >> 29 ^ operand) * 0x9E3779B97F4A7C15;
+  return mixed >> 32;
+}
+
+bool alike(const GraphNode& a, const GraphNode& b) {
+  return a.op == b.op && a.operands[0] == b.operands[0] && a.operands[1] == b.operands[1] &&
+         a.operands[2] == b.operands[2] && constant_bits(a) == constant_bits(b);
+}
+
+bool has_exact_reciprocal(double x) {
+  int exponent = 0;
+  return std::abs(std::frexp(x, &exponent)) == 0.5 && std::isnormal(1 / x);
+}
+
+/// The operand of a term that is the result of `op`.
+std::optional<Term> operand_of(Op op, const Term& term) {
+  if (term.is_constant() || (*term.graph)[term.node].op != op) return std::nullopt;
+  return term.graph->term((*term.graph)[term.node].operands[0]);
+}
+
+std::optional<Term> simplify(Op op, const Term& a, const Term& b, const Term& c) {
+  switch (op) {
+    case Op::Negate:
+    case Op::Not: return operand_of(op, a);
+    case Op::Multiply:
+      if (a.is(1)) return b;
+      if (b.is(1)) return a;
+      break;
+    case Op::Divide:
+      if (b.is_constant() && has_exact_reciprocal(b.value)) return a * (1 / b.value);
+      break;
+    case Op::Power:
+      if (b.is(0)) return Term(1);
+      if (b.is(1)) return a;
+      if (b.is(2)) return a * a;
+      break;
+    case Op::Same:
+      if (identical(a, b)) return Term(1);
+      break;
+    case Op::And:
+    case Op::Or:
+      if (a.is_constant()) return (a.value != 0) == (op == Op::And) ? b : a;
+      if (b.is_constant()) return (b.value != 0) == (op == Op::And) ? a : b;
+      break;
+    case Op::Select:
+      if (a.is_constant()) return a.value != 0 ? b : c;
+      if (identical(b, c)) return b;
+      break;
+    default: break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Term apply(Op op, const Term& a, const Term& b, const Term& c) {
+  const double value = compute(op, a.value, b.value, c.value);
+  Graph* const graph = a.graph ? a.graph : b.graph ? b.graph : c.graph;
+  if (!graph) return value;
+  if (const auto simpler = simplify(op, a, b, c)) return *simpler;
+
+  GraphNode node{.op = op, .flows = a.flows() || b.flows() || c.flows(), .value = value};
+  const Term* const operands[] = {&a, &b, &c};
+  for (int i = 0; i < arity(op); ++i) node.operands[i] = graph->node_of(*operands[i]);
+  return {value, graph, graph->intern(node)};
+}
+
+Term lookup(const Term& index, std::span<const Term> table) {
+  const Term& item = table[table_position(index.value, table.size())];
+  if (index.is_constant()) return item;
+  if (std::all_of(table.begin(), table.end(), [&](const Term& other) { return identical(other, item); })) return item;
+
+  Graph& graph = *index.graph;
+  GraphNode node{.op = Op::Lookup, .flows = index.flows(), .operands = {index.node, 0, 0}, .value = item.value};
+  std::vector<NodeId> items;
+  for (const Term& term : table) {
+    items.push_back(graph.node_of(term));
+    node.flows = node.flows || term.flows();
+  }
+  const auto known = std::find(graph.tables_.begin(), graph.tables_.end(), items);
+  node.operands[1] = static_cast<NodeId>(known - graph.tables_.begin());
+  if (known == graph.tables_.end()) graph.tables_.push_back(std::move(items));
+  return {item.value, &graph, graph.intern(node)};
+}
+
+bool assume(const Term& condition) {
+  const bool holds = condition.value != 0;
+  if (condition.is_constant()) return holds;
+  const Term truth = holds ? condition : apply(Op::Not, condition);
+  GraphNode& node = truth.graph->nodes_[truth.node];
+  if (!node.assumed) truth.graph->guards_.push_back(truth.node);
+  node.assumed = true;
+  return holds;
+}
+
+double pin(const Term& term) {
+  assume(apply(Op::Same, term, term.value));
+  return term.value;
+}
+
+Term Graph::input(std::uint32_t number, double value, bool flows) {
+  return {value, this, intern({.op = Op::Input, .flows = flows, .operands = {number, 0, 0}, .value = value})};
+}
+
+Term Graph::alias(const Term& term) {
+  const NodeId original = node_of(term);
+  return {term.value, this,
+          intern({.op = Op::Copy, .flows = true, .operands = {original, size(), 0}, .value = term.value})};
+}
+
+NodeId Graph::node_of(const Term& term) {
+  return term.is_constant() ? intern({.op = Op::Constant, .value = term.value}) : term.node;
+}
+
+std::vector<bool> Graph::needed_by(std::span<const Term> roots) const {
+  std::vector<bool> needed(size());
+  for (const Term& root : roots) {
+    if (!root.is_constant()) needed[root.node] = true;
+  }
+  for (NodeId id = size(); id-- > 0;) {
+    if (needed[id]) for_each_operand(id, [&](NodeId operand) { needed[operand] = true; });
+  }
+  return needed;
+}
+
+NodeId Graph::intern(GraphNode node) {
+  if (nodes_.size() * 2 >= index_.size()) grow_index();
+  const std::size_t mask = index_.size() - 1;
+  std::size_t place = hash(node) & mask;
+  for (; index_[place] != no_node; place = (place + 1) & mask) {
+    if (alike(nodes_[index_[place]], node)) return index_[place];
+  }
+  node.site = site_;
+  index_[place] = size();
+  nodes_.push_back(node);
+  return index_[place];
+}
+
+void Graph::grow_index() {
+  index_.assign(std::max<std::size_t>(64, index_.size() * 4), no_node);
+  nodes_.reserve(index_.size() / 2);
+  const std::size_t mask = index_.size() - 1;
+  for (NodeId id = 0; id < size(); ++id) {
+    std::size_t place = hash(nodes_[id]) & mask;
+    while (index_[place] != no_node) place = (place + 1) & mask;
+    index_[place] = id;
+  }
+}
+
+}  // namespace saltus

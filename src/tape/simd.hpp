@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <vector>
+
+/// Compiles a function once for each vector width and picks the widest at start-up. All versions give the same bits,
+/// because nothing is contracted or reordered. The sanitizers cannot start a program that picks so early.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define SALTUS_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
+#else
+#define SALTUS_VECTORISED
+#endif
+
+namespace saltus {
+
+/// Doubles in the widest vector, which is also a cache line.
+inline constexpr std::size_t vector_width = 8;
+
+template <class T>
+struct CacheLineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t alignment{vector_width * sizeof(double)};
+
+  T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), alignment)); }
+  void deallocate(T* memory, std::size_t) { ::operator delete(memory, alignment); }
+  bool operator==(const CacheLineAllocator&) const = default;
+};
+
+using AlignedDoubles = std::vector<double, CacheLineAllocator<double>>;
+
+}  // namespace saltus

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tape/graph.hpp"
+
+namespace saltus {
+
+using Register = std::uint32_t;
+inline constexpr Register no_register = ~Register{0};
+
+/// `result = op(a, b, c)`. For a Lookup, `b` is the table's place; for a Require, `result` is the guard's number.
+/// A Run says that the next `a` instructions are independent and share an operation.
+struct Instruction {
+  Op op = Op::Copy;
+  /// In a Run: bit i is set if operand i steps by one register and clear if it stays. See also `scattered`.
+  std::uint8_t strides = 0;
+  Register result = 0;
+  Register a = 0;
+  Register b = 0;
+  Register c = 0;
+
+  /// The strides of a Run whose registers follow no such pattern.
+  static constexpr std::uint8_t scattered = 0xFF;
+};
+
+/// Straight-line register code.
+struct Tape {
+  std::vector<Instruction> code;
+  /// Each table is its length and then its registers.
+  std::vector<Register> tables;
+  /// The registers from `first_constant` must hold these before the tape runs; it never changes them.
+  std::vector<double> constants;
+  Register first_constant = 0;
+  /// One past the last register in use.
+  Register end = 0;
+};
+
+/// What a tape is to compute, and where its values live.
+struct TapePlan {
+  struct Output {
+    Term term;
+    Register destination;
+  };
+
+  /// For each node, the register that already holds it, if any. Input n is in register n unless it is listed here.
+  std::vector<Register> homes{};
+  /// Destinations must not be read by the tape.
+  std::vector<Output> outputs{};
+  /// Conditions at which the tape stops, if one is false.
+  std::vector<Term> guards{};
+  /// Constants and temporaries go from here on.
+  Register first_free = 0;
+  /// Whether to gather like operations into Runs. A tape with guards has none.
+  bool runs = true;
+
+  /// Sends the terms to consecutive registers from `first_free`, which moves on. Returns the first of them.
+  Register append_outputs(std::span<const Term> terms) {
+    const Register first = first_free;
+    for (const Term& term : terms) outputs.push_back({term, first_free++});
+    return first;
+  }
+};
+
+Tape compile(Graph& graph, const TapePlan& plan);
+
+}  // namespace saltus

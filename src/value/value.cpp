@@ -1,0 +1,99 @@
+#include "value/value.hpp"
+
+#include <fmt/format.h>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "value/format.hpp"
+
+namespace saltus {
+
+int Symbols::find(std::string_view text) const {
+  const auto known = numbers_.find(text);
+  return known == numbers_.end() ? -1 : known->second;
+}
+
+int Symbols::intern(std::string_view text) {
+  if (const int known = find(text); known >= 0) return known;
+  const int number = static_cast<int>(texts_.size());
+  return numbers_[texts_.emplace_back(text)] = number;
+}
+
+std::string Identity::id_text() const { return fmt::format("#{}", fmt::join(id, ".")); }
+
+Value Value::symbol(Kind kind, Symbols& symbols, std::string_view text) {
+  return {kind, Term(symbols.intern(text)), std::shared_ptr<void>(std::shared_ptr<void>(), &symbols)};  // not owned
+}
+
+Value Value::compound(Kind kind, Items items) {
+  auto compound = std::make_shared<Compound>(Compound{std::move(items)});
+  for (const Value& item : compound->items) {
+    compound->scalars += item.scalars();
+    compound->weight += item.weight();
+    if (item.is_compound()) compound->depth = std::max(compound->depth, item.compound().depth + 1);
+  }
+  if (compound->depth > Limits::nesting) {
+    throw Error(fmt::format("vectors are nested too deeply: the limit is {} levels", Limits::nesting));
+  }
+  return {kind, {}, std::move(compound)};
+}
+
+std::string Value::text() const {
+  if (kind_ == Kind::Formatted) return format_text(items());
+  return (*static_cast<const Symbols*>(payload_.get()))[static_cast<std::size_t>(number())];
+}
+
+Value::Items& Value::own_items() {
+  if (payload_.use_count() > 1) payload_ = std::make_shared<Compound>(compound());
+  return static_cast<Compound*>(payload_.get())->items;
+}
+
+Value& Value::item_to_change(std::size_t index) { return own_items()[index]; }
+
+bool same(const Value& a, const Value& b) {
+  if (a.kind() != b.kind()) return false;
+  if (a.is_scalar()) return compute(Op::Same, a.number(), b.number()) != 0;
+  if (!a.is_compound()) return a.identity() == b.identity();
+  return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), same);
+}
+
+std::string to_text(const Value& value) {
+  constexpr std::size_t longest = 200;
+  switch (value.kind()) {
+    case Value::Kind::Integer: return std::to_string(to_integer(value.number()));
+    case Value::Kind::Real: {
+      const std::string digits = number_text(value.number());
+      return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
+    }
+    case Value::Kind::Boolean: return value.number() != 0 ? "true" : "false";
+    case Value::Kind::String:
+    case Value::Kind::Formatted: return '"' + value.text() + '"';
+    case Value::Kind::Class: return value.text();
+    case Value::Kind::Reference: return value.identity() ? value.identity()->id_text() : "no object";
+    default: break;
+  }
+  std::string text;
+  for (const Value& item : value.items()) {
+    if (text.size() > longest) return fmt::format("({}, ... {} in all)", text, value.size());
+    text += (text.empty() ? "" : ", ") + to_text(item);
+  }
+  return '(' + text + ')';
+}
+
+std::string describe(const Value& value) {
+  switch (value.kind()) {
+    case Value::Kind::Integer: return "the integer " + to_text(value);
+    case Value::Kind::Real: return "the real number " + to_text(value);
+    case Value::Kind::Boolean: return "the truth value " + to_text(value);
+    case Value::Kind::String:
+    case Value::Kind::Formatted: return "the string " + excerpt(to_text(value));
+    case Value::Kind::Class: return "the model name " + to_text(value);
+    case Value::Kind::Reference: return value.identity() ? "an object" : "no object";
+    case Value::Kind::List: return "a list of " + counted(value.size(), "object");
+    case Value::Kind::Vector: break;
+  }
+  if (value.size() > 0 && value[0].is_vector()) return fmt::format("a {} by {} matrix", value.size(), value[0].size());
+  return "a vector of " + counted(value.size(), "item");
+}
+
+}  // namespace saltus

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "tape/graph.hpp"
+
+namespace saltus {
+
+/// The strings and class names of a program. Each has a number, so that a mode fits in a register.
+class Symbols {
+ public:
+  int intern(std::string_view text);
+  /// Negative if there is no such symbol.
+  int find(std::string_view text) const;
+  const std::string& operator[](std::size_t number) const { return texts_[number]; }
+
+ private:
+  std::deque<std::string> texts_;
+  std::unordered_map<std::string_view, int> numbers_;
+};
+
+/// What a reference knows of its object, even after the object's end.
+struct Identity {
+  /// (0, 1, 2) is written "#0.1.2".
+  std::vector<std::uint32_t> id;
+
+  std::string id_text() const;
+};
+
+/// A value of the language. Scalars are terms, so evaluating an expression can record it too.
+class Value {
+ public:
+  enum class Kind : std::uint8_t {
+    // Scalars, each of which is one double.
+    Integer,
+    Real,
+    Boolean,
+    String,
+    Class,
+
+    Reference,
+    // Compounds of other values.
+    Vector,
+    /// The result of `children`.
+    List,
+    /// The result of `format`. It stays as its arguments until someone reads it, so it costs no strings in a flow.
+    Formatted,
+  };
+  using Items = std::vector<Value>;
+
+  Value() = default;
+  static Value integer(const Term& term) { return {Kind::Integer, term, nullptr}; }
+  static Value real(const Term& term) { return {Kind::Real, term, nullptr}; }
+  static Value boolean(const Term& term) { return {Kind::Boolean, term, nullptr}; }
+  /// A string or class name. The symbols must outlive it.
+  static Value symbol(Kind kind, Symbols& symbols, std::string_view text);
+  static Value reference(std::shared_ptr<Identity> object) { return {Kind::Reference, {}, std::move(object)}; }
+  static Value compound(Kind kind, Items items);
+  static Value vector(Items items) { return compound(Kind::Vector, std::move(items)); }
+
+  Kind kind() const { return kind_; }
+  bool is_number() const { return kind_ <= Kind::Real; }
+  bool is_scalar() const { return kind_ <= Kind::Class; }
+  bool is_compound() const { return kind_ >= Kind::Vector; }
+  bool is_vector() const { return kind_ == Kind::Vector; }
+  bool is_text() const { return kind_ == Kind::String || kind_ == Kind::Formatted; }
+
+  const Term& term() const { return term_; }
+  double number() const { return term_.value; }
+  /// Replaces a scalar's content and keeps its kind.
+  void set_term(const Term& term) { term_ = term; }
+  /// Of a string, a class name or the result of `format`.
+  std::string text() const;
+  /// Null for a reference to nothing.
+  Identity* identity() const { return static_cast<Identity*>(payload_.get()); }
+  std::shared_ptr<Identity> shared_identity() const { return std::static_pointer_cast<Identity>(payload_); }
+
+  const Items& items() const { return compound().items; }
+  std::size_t size() const { return items().size(); }
+  const Value& operator[](std::size_t index) const { return items()[index]; }
+  /// An item to change in place, in a way that keeps its count of scalars. Other holders do not see the change.
+  Value& item_to_change(std::size_t index);
+
+  /// The count of scalars inside, at any depth.
+  std::size_t scalars() const { return is_compound() ? compound().scalars : is_scalar() ? 1 : 0; }
+  /// The count of all values inside, at any depth and with itself.
+  std::size_t weight() const { return is_compound() ? compound().weight : 1; }
+
+  /// Visits the scalars and references inside, in order.
+  template <class Visit>
+  void for_each_leaf(Visit&& visit) const {
+    if (!is_compound()) return visit(*this);
+    for (const Value& item : items()) item.for_each_leaf(visit);
+  }
+  template <class Test>
+  bool all_leaves(const Test& test) const {
+    if (!is_compound()) return test(*this);
+    return std::all_of(items().begin(), items().end(), [&](const Value& item) { return item.all_leaves(test); });
+  }
+  template <class Change>
+  void change_each_leaf(Change&& change) {
+    if (!is_compound()) return change(*this);
+    for (Value& item : own_items()) item.change_each_leaf(change);
+  }
+
+ private:
+  struct Compound {
+    Items items;
+    std::size_t scalars = 0;
+    std::size_t weight = 1;
+    std::size_t depth = 1;
+  };
+
+  Value(Kind kind, const Term& term, std::shared_ptr<void> payload)
+      : kind_(kind), term_(term), payload_(std::move(payload)) {}
+  const Compound& compound() const { return *static_cast<const Compound*>(payload_.get()); }
+  Items& own_items();
+
+  Kind kind_ = Kind::Integer;
+  Term term_;
+  std::shared_ptr<void> payload_;
+};
+
+/// Whether they are the same in kind, shape and content now. NaN is the same as NaN.
+bool same(const Value& a, const Value& b);
+
+/// As it would be written in a model, cut short if it is long.
+std::string to_text(const Value& value);
+/// "a vector of 3 items", "the integer 2": for messages.
+std::string describe(const Value& value);
+
+}  // namespace saltus

@@ -1,0 +1,66 @@
+#include "world/definitions.hpp"
+
+#include "program/faults.hpp"
+
+namespace saltus {
+
+void Definitions::add(const Statement& equation, const Place& place) {
+  Binding binding{&equation, place, evaluator_.scope};
+  if (const std::optional<std::size_t> clash = places_.add(place, bindings_.size())) {
+    if (rules_.semantics == Semantics::Of2015) throw two_writes(place.name(), *bindings_[*clash].statement, equation);
+    repeats_.emplace_back(std::move(binding), *clash);
+    return;
+  }
+  bindings_.push_back(std::move(binding));
+  progress_.push_back(Progress::Waiting);
+}
+
+void Definitions::discard(const PlaceIndex& places) {
+  for (std::size_t i = 0; i < bindings_.size(); ++i) {
+    if (places.find_overlap(bindings_[i].place)) progress_[i] = Progress::Done;
+  }
+  std::erase_if(repeats_, [&](const auto& repeat) { return progress_[repeat.second] == Progress::Done; });
+}
+
+void Definitions::solve() {
+  const Temporarily<std::function<void(const Place&)>> on_demand(evaluator_.before_read, [this](const Place& place) {
+    places_.for_each_overlap(place, [this](std::size_t number) { solve(number); });
+  });
+  for (std::size_t number = 0; number < bindings_.size(); ++number) solve(number);
+  for (const auto& repeat : repeats_) {
+    const Binding& second = repeat.first;
+    second.blamed([&] {
+      const Value value = evaluator_.evaluate(second.right_side(), second.scope);
+      if (assume(evaluator_.equal(second.place.value(), value, second.statement->span))) return;
+      throw two_writes(second.place.name(), *bindings_[repeat.second].statement, *second.statement);
+    });
+  }
+}
+
+void Definitions::solve(std::size_t number) {
+  if (progress_[number] == Progress::Done) return;
+  if (progress_[number] == Progress::Started) {
+    std::vector<std::pair<std::string, Span>> loop;
+    for (auto link = std::find(started_.begin(), started_.end(), number); link != started_.end(); ++link) {
+      const Binding& binding = bindings_[*link];
+      loop.emplace_back(binding.place.full_name(), binding.statement->span);
+    }
+    throw algebraic_loop(loop);
+  }
+  const Binding& binding = bindings_[number];
+  progress_[number] = Progress::Started;
+  started_.push_back(number);
+  try {
+    binding.blamed([&] {
+      evaluator_.store(binding.place, evaluator_.evaluate(binding.right_side(), binding.scope), *binding.statement);
+    });
+  } catch (...) {  // the reader may have been only speculating, and carry on
+    progress_[number] = Progress::Waiting;
+    started_.pop_back();
+    throw;
+  }
+  progress_[number] = Progress::Done;
+  started_.pop_back();
+}
+
+}  // namespace saltus

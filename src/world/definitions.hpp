@@ -1,0 +1,37 @@
+#pragma once
+
+#include "world/walk.hpp"
+
+namespace saltus {
+
+/// The active equations, read as in 2015: each defines a place, and is evaluated when that place is first needed.
+class Definitions {
+ public:
+  Definitions(Evaluator& evaluator, const Rules& rules) : evaluator_(evaluator), rules_(rules) {}
+
+  /// Takes the scope from the evaluator.
+  void add(const Statement& equation, const Place& place);
+  /// Leaves out the definitions of these places.
+  void discard(const PlaceIndex& places);
+  /// Evaluates them all and stores their values.
+  void solve();
+
+  const std::vector<Binding>& all() const { return bindings_; }
+  const PlaceIndex& places() const { return places_; }
+
+ private:
+  enum class Progress { Waiting, Started, Done };
+
+  void solve(std::size_t number);
+
+  Evaluator& evaluator_;
+  const Rules& rules_;
+  PlaceIndex places_;
+  std::vector<Binding> bindings_;
+  std::vector<Progress> progress_;
+  std::vector<std::size_t> started_;
+  /// Second equations for a place, which the class dialect allows if they agree with the first.
+  std::vector<std::pair<Binding, std::size_t>> repeats_;
+};
+
+}  // namespace saltus

@@ -1,0 +1,317 @@
+// The Evaluator's arithmetic and logic.
+#include <fmt/core.h>
+
+#include "program/faults.hpp"
+#include "world/evaluator.hpp"
+
+namespace saltus {
+namespace {
+
+using Kind = Expression::Kind;
+
+/// Removes the locals bound since it was made.
+class LocalsFrame {
+ public:
+  explicit LocalsFrame(Scope& scope) : scope_(scope), size_(scope.locals.size()) {}
+  LocalsFrame(const LocalsFrame&) = delete;
+  ~LocalsFrame() { scope_.locals.resize(size_); }
+
+ private:
+  Scope& scope_;
+  std::size_t size_;
+};
+
+/// `if_true` or `if_false`, in the shape of the first. A number stands for a vector of itself.
+Value selected(const Term& condition, Value if_true, const Value& if_false) {
+  if (if_true.is_scalar()) return Value::real(apply(Op::Select, condition, if_true.term(), if_false.term()));
+  for (std::size_t i = 0; i < if_true.size(); ++i) {
+    if_true.item_to_change(i) = selected(condition, if_true[i], if_false.is_vector() ? if_false[i] : if_false);
+  }
+  return if_true;
+}
+
+}  // namespace
+
+void Evaluator::count_operations(std::size_t count, Span span) {
+  if ((pass_.operations += count) > pass_.world.limits().operations) {
+    throw pass_.world.limits().exceeded(&Limits::operations, "there is too much to compute", span);
+  }
+}
+
+Value Evaluator::evaluate(const Expression& expression) {
+  if (expression.kind == Kind::Constant) return expression.constant;
+  const Temporarily deeper(depth_, depth_ + 1);
+  if (depth_ > Limits::evaluation_depth) {
+    throw Error(expression.span,
+                fmt::format("definitions are nested too deeply here: the limit is {} levels", Limits::evaluation_depth),
+                "write a long chain of equations in the order in which they are needed");
+  }
+  count_operations(1, expression.span);
+  try {
+    return evaluate_kind(expression);
+  } catch (Error& error) {
+    error.locate(expression.span);
+    throw;
+  }
+}
+
+Value Evaluator::evaluate(const Expression& expression, const Scope& in) {
+  const Temporarily elsewhere(scope, in);
+  return evaluate(expression);
+}
+
+Value::Items Evaluator::evaluate_all(std::span<const Expression> expressions) {
+  Value::Items values;
+  values.reserve(expressions.size());
+  for (const Expression& expression : expressions) values.push_back(evaluate(expression));
+  return values;
+}
+
+Value Evaluator::evaluate_kind(const Expression& expression) {
+  const std::vector<Expression>& operands = expression.operands;
+  switch (expression.kind) {
+    case Kind::Local:
+      return std::find_if(scope.locals.rbegin(), scope.locals.rend(),
+                          [&](const auto& local) { return local.first == expression.index; })
+          ->second;
+    case Kind::Field: return read({scope.self, expression.index}, expression.span);
+    case Kind::Self: return scope.self->reference();
+    case Kind::Member: return read_member(expression);
+    case Kind::HasMember:
+      return Value::boolean(object_behind(expression).type->find_symbol(expression.index) != no_field);
+    case Kind::Index: return read_element(expression);
+    case Kind::Vector: {
+      Value vector = Value::vector(evaluate_all(operands));
+      const Limits& limits = pass_.world.limits();
+      if (std::max(vector.scalars(), vector.weight() / 4) > limits.vector_length) {
+        throw limits.exceeded(&Limits::vector_length, "this vector is too long");
+      }
+      return vector;
+    }
+    case Kind::Call: {
+      const Temporarily polarity(leniency, leniency != 0 && expression.functions[0]->name == "not" ? -leniency : 0);
+      return call(*expression.functions[0], evaluate_all(operands), &expression);
+    }
+    case Kind::Chain: return evaluate_chain(expression);
+    case Kind::And:
+    case Kind::Or: return evaluate_logic(expression);
+    case Kind::Equal: {
+      const Value left = evaluate(operands[0]);
+      return Value::boolean(equal(left, evaluate(operands[1]), expression.span));
+    }
+    case Kind::Let: return evaluate_let(expression);
+    case Kind::Sum: return evaluate_sum(expression);
+    case Kind::Create: return create(expression, "");
+    case Kind::Draw: return draw(expression);
+    case Kind::Print: return print(expression);
+    case Kind::Formula: return evaluate_formula(expression);
+    case Kind::Step: return (*formula_steps_)[expression.index];
+    case Kind::Operation: return evaluate_operation(expression);
+    default: throw fault_of(expression);
+  }
+}
+
+Value Evaluator::call(const Function& function, std::span<const Value> arguments, const void* site) {
+  pass_.graph.set_site(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(site)));
+  const NodeId nodes_before = pass_.graph.size();
+  Value result = function.apply({function.name, arguments, scope.self->type->dialect, pass_.world.limits()});
+  const std::size_t read = function.name == "length" || arguments.empty() ? 1 : arguments[0].weight();
+  count_operations(std::max({result.weight(), read, std::size_t{pass_.graph.size() - nodes_before}}) - 1, {});
+  return result;
+}
+
+Value Evaluator::evaluate_chain(const Expression& chain) {
+  const int lenient = leniency;
+  const Temporarily exact(leniency, 0);
+  Value pair[2] = {evaluate(chain.operands[0]), {}};
+  for (std::size_t i = 0; i < chain.functions.size(); ++i) {
+    const Function& function = *chain.functions[i];
+    pair[1] = evaluate(chain.operands[i + 1]);
+    // A ball that touches the floor does so only to within the tolerance, so `x >= 0` must not fail there.
+    const bool less = function.name == (lenient > 0 ? "<=" : "<");
+    const bool greater = function.name == (lenient > 0 ? ">=" : ">");
+    if (lenient != 0 && (less || greater) && pair[0].is_number() && pair[1].is_number()) {
+      const Term& bound = pair[1].term();
+      const Term slack = pass_.rules.absolute_tolerance + pass_.rules.relative_tolerance * apply(Op::Abs, bound);
+      if (bound.flows() || pair[0].term().flows())
+        pair[1] = Value::real(less == (lenient > 0) ? bound + slack : bound - slack);
+    }
+    pair[0] = call(function, pair, &chain.functions[i]);
+  }
+  return std::move(pair[0]);
+}
+
+Term Evaluator::truth_of(const Value& value, Span span) const {
+  if (value.kind() == Value::Kind::Boolean) return value.term();
+  throw Error(span, fmt::format("a condition must be true or false, but this is {}", describe(value)),
+              value.is_number() ? "compare it with something, as in x > 0" : "");
+}
+
+bool Evaluator::decide(const Expression& condition) { return assume(truth_of(evaluate(condition), condition.span)); }
+
+/// Evaluates what is not needed now but may be when the recording runs. Nothing if that would fail or have an effect.
+std::optional<Value> Evaluator::speculate(const Expression& expression) {
+  const Temporarily speculating(speculating_, true);
+  try {
+    return evaluate(expression);
+  } catch (const Error&) {
+    return std::nullopt;
+  } catch (const NotRepeatable&) {
+    return std::nullopt;
+  }
+}
+
+void Evaluator::note_effect() {
+  if (speculating_ || pass_.moment.trial) throw NotRepeatable();
+  pass_.repeatable = false;
+}
+
+/// The whole condition becomes one term where possible, so that `x <= 0 && x' < 0` is one guard and not two.
+Value Evaluator::evaluate_logic(const Expression& logic) {
+  const Op op = logic.kind == Kind::And ? Op::And : Op::Or;
+  Term result = truth_of(evaluate(logic.operands[0]), logic.operands[0].span);
+  for (const Expression& operand : std::span(logic.operands).subspan(1)) {
+    const bool decided = (result.value != 0) == (op == Op::Or);
+    if (decided && result.is_constant()) break;
+    const std::optional<Value> next = decided ? speculate(operand) : evaluate(operand);
+    if (next && next->kind() == Value::Kind::Boolean) {
+      result = apply(op, result, next->term());
+      continue;
+    }
+    assume(result);
+    if (decided) break;
+    if (&operand == &logic.operands.back() && scope.self->type->dialect == Dialect::Class) return *next;
+    truth_of(*next, operand.span);
+  }
+  return Value::boolean(result);
+}
+
+Term Evaluator::equal(const Value& a, const Value& b, Span span) {
+  if (a.is_text() && b.is_text() && !(a.is_scalar() && b.is_scalar())) {
+    for (const Value* text : {&a, &b}) text->for_each_leaf([](const Value& leaf) { pin(leaf.term()); });
+    return a.text() == b.text();
+  }
+  if (a.is_number() && b.is_number()) {
+    const bool flows = a.term().flows() || b.term().flows();
+    for (const auto& [first, second] : pass_.moment.ties) {
+      if (!flows || std::minmax(first, second) != std::minmax(a.term().value, b.term().value)) continue;
+      note_effect();
+      return 1;
+    }
+    if (a.kind() != b.kind() && !(flows && pass_.rules.flowing_values_have_no_kind)) {
+      if (!pass_.world.has_warned(span) && !speculating_ && assume(apply(Op::Equal, a.term(), b.term()))) {
+        pass_.world.warn(integer_never_equals_real(span));
+      }
+      return 0;
+    }
+  } else if (a.kind() != b.kind()) {
+    return 0;
+  }
+  if (a.is_scalar()) return apply(Op::Equal, a.term(), b.term());
+  if (!a.is_compound()) return a.identity() == b.identity();
+  Term all = a.size() == b.size();
+  for (std::size_t i = 0; i < a.size() && !all.is(0); ++i) all = apply(Op::And, all, equal(a[i], b[i], span));
+  count_operations(a.size(), span);
+  return all;
+}
+
+Value Evaluator::evaluate_let(const Expression& let) {
+  const LocalsFrame frame(scope);
+  for (std::size_t i = 0; i + 1 < let.operands.size(); ++i) {
+    Value value = evaluate(let.operands[i]);
+    scope.locals.emplace_back(let.index + static_cast<int>(i), std::move(value));
+  }
+  return evaluate(let.operands.back());
+}
+
+Value Evaluator::collection(const Expression& expression) {
+  Value value = evaluate(expression);
+  if (!value.is_vector() && value.kind() != Value::Kind::List) {
+    throw Error(
+        expression.span,
+        fmt::format("a loop or a sum runs over a vector, a range or `children`, but this is {}", describe(value)),
+        value.is_number() ? "for a count n, write the range 1:n" : "");
+  }
+  count_operations(value.size(), expression.span);
+  return value;
+}
+
+/// A filter that can change selects terms instead of guarding them, so one recording serves however it falls.
+Value Evaluator::evaluate_sum(const Expression& sum) {
+  const Function& plus = *find_function("+");
+  const Value items = collection(sum.operands[1]);
+  const LocalsFrame frame(scope);
+  const std::size_t variable = scope.locals.size();
+  scope.locals.emplace_back(sum.index, Value());
+
+  Value pair[2] = {Value::real(0), {}};
+  Term any_vector = 0;
+  for (const Value& item : items.items()) {
+    scope.locals[variable].second = item;
+    const Term wanted = sum.operands.size() == 3 ? truth_of(evaluate(sum.operands[2]), sum.operands[2].span) : 1;
+    if (wanted.is(0)) continue;
+    const std::optional<Value> term = wanted.value != 0 ? evaluate(sum.operands[0]) : speculate(sum.operands[0]);
+    const bool selectable = term && term->all_leaves(std::mem_fn(&Value::is_number)) &&
+                            (pair[0].is_scalar() || term->is_scalar() || term->weight() == pair[0].weight());
+    if (!selectable && !assume(wanted)) continue;
+    pair[1] = *term;
+    const Value total = call(plus, pair, &sum);
+    pair[0] = selectable && !wanted.is_constant() ? selected(wanted, total, pair[0]) : total;
+    if (term->is_vector()) any_vector = apply(Op::Or, any_vector, wanted);
+  }
+  return pair[0].is_vector() && !assume(any_vector) ? Value::real(0) : pair[0];
+}
+
+Value Evaluator::evaluate_formula(const Expression& formula) {
+  Value::Items steps;
+  steps.reserve(formula.operands.size());
+  const Temporarily<const Value::Items*> innermost(formula_steps_, &steps);
+  for (const Expression& step : formula.operands) steps.push_back(evaluate(step));
+  return steps.back();
+}
+
+Value Evaluator::evaluate_operation(const Expression& operation) {
+  const auto op = static_cast<Op>(operation.index);
+  const Value::Items values = evaluate_all(operation.operands);
+  if (op != Op::Add && op != Op::Subtract && values.size() == 2 && values[0].is_vector() && values[1].is_vector()) {
+    throw Error("this formula multiplies two vectors whose size was not known when it was worked out",
+                "write their initial values as vectors, such as (0, 0, 0)");
+  }
+  pass_.graph.set_site(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&operation)));
+  return by_element(op, {"this formula", values, Dialect::Model, pass_.world.limits()});
+}
+
+Value Evaluator::draw(const Expression& expression) {
+  constexpr std::uint64_t draws_per_step = 1024;
+  const Value::Items given = evaluate_all(expression.operands);
+  if (!std::all_of(given.begin(), given.end(), std::mem_fn(&Value::is_number))) {
+    throw Error("the parameters of a random draw must be numbers");
+  }
+  note_effect();
+  const auto parameter = [&](std::size_t i, double usual) { return i < given.size() ? given[i].number() : usual; };
+  RandomStream& random = scope.self->random;
+  switch (static_cast<Distribution>(expression.index)) {
+    case Distribution::Uniform:
+      return Value::real(parameter(0, 0) + (parameter(1, 1) - parameter(0, 0)) * random.uniform());
+    case Distribution::Normal: return Value::real(parameter(0, 0) + parameter(1, 1) * random.normal());
+    case Distribution::Exponential:
+      if (!(parameter(0, 1) >= 0)) throw Error("the rate of `exponential` cannot be negative");
+      return Value::real(random.exponential() / parameter(0, 1));
+    default:  // an equation must give the same number in each iteration, or it would never settle
+      return Value::real(scope.self->acumen_random.number_after(pass_.moment.step * draws_per_step +
+                                                                (assigning ? pass_.moment.iteration : 0)));
+  }
+}
+
+Value Evaluator::print(const Expression& expression) {
+  const Value::Items values = evaluate_all(expression.operands);
+  note_effect();
+  std::string line;
+  for (const Value& value : values) line += value.is_text() ? value.text() : to_text(value);
+  std::string& last = scope.self->printed[&expression];
+  if (line != last && pass_.world.on_print) pass_.world.on_print(line);
+  last = line;
+  return values.back();
+}
+
+}  // namespace saltus

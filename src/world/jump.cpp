@@ -1,0 +1,146 @@
+// The schedules for what happens at an instant: the start, a discrete iteration, and the check of hypotheses.
+#include <fmt/core.h>
+
+#include "world/definitions.hpp"
+
+namespace saltus {
+namespace {
+
+using Kind = Statement::Kind;
+
+class Jump {
+ public:
+  explicit Jump(Pass& pass)
+      : pass_(pass), evaluator_(pass), assignments_(evaluator_, pass.rules), definitions_(evaluator_, pass.rules) {}
+
+  void run() {
+    for (Object* member : pass_.members) walk(evaluator_, *member, [this](const Statement& s) { visit(s); });
+    // Before 2015 an object runs in the pass that creates it, and may add to this list in turn.
+    for (std::size_t i = 0; !defers_creation() && i < pass_.births.size(); ++i) {
+      walk(evaluator_, *pass_.births[i].first, [this](const Statement& s) { visit(s); });
+    }
+    for (const auto& creation : deferred_) {
+      const Temporarily inside(evaluator_.scope, creation.second);
+      blaming(*creation.second.self, creation.first->span, [&] { create(*creation.first); });
+    }
+    assignments_.store_all();
+    definitions_.discard(assignments_.places());
+    definitions_.solve();
+  }
+
+ private:
+  bool defers_creation() const { return pass_.rules.semantics == Semantics::Of2015; }
+
+  void visit(const Statement& statement) {
+    const bool discrete = !statement.is_equation();
+    const Temporarily assigning(evaluator_.assigning, discrete);
+    if (discrete && statement.operands.back().kind == Expression::Kind::Create) {
+      if (!defers_creation()) return create(statement);
+      deferred_.emplace_back(&statement, evaluator_.scope);
+    } else if (statement.kind == Kind::Assignment) {
+      const std::optional<Place> place = evaluator_.place_of(statement.operands[0]);
+      if (place) assign(statement, *place, evaluator_.evaluate(statement.operands[1]));
+    } else if (statement.kind == Kind::Terminate) {
+      terminate(statement);
+    } else if (statement.kind == Kind::Move) {
+      move(statement);
+    } else if (statement.kind != Kind::RateOnly && pass_.rules.solves_definitions()) {
+      const std::optional<Place> place = evaluator_.place_of(statement.operands[0]);
+      if (!place) return;
+      definitions_.add(statement, *place);
+      pass_.equations.push_back({&statement, place->object, place->field});
+    }
+  }
+
+  void assign(const Statement& statement, const Place& place, Value value) {
+    assignments_.add(statement, place, std::move(value));
+    pass_.assignments.push_back({&statement, place.object, place.field});
+  }
+
+  void create(const Statement& statement) {
+    const Temporarily assigning(evaluator_.assigning, true);
+    const std::optional<Place> place =
+        statement.has_target() ? evaluator_.place_of(statement.operands[0]) : std::nullopt;
+    const Value object = evaluator_.create(statement.operands.back(), place ? place->declaration().name : "");
+    if (!place) return;
+    if (defers_creation()) return assign(statement, *place, object);
+    evaluator_.store(*place, object, statement);
+    pass_.assignments.push_back({&statement, place->object, place->field});
+  }
+
+  void terminate(const Statement& statement) {
+    Object& object = evaluator_.own_object(statement.operands[0], "terminate");
+    if (!object.parent)
+      throw Error("Main cannot be terminated", "to end the run, set simulator.endTime to simulator.time");
+    // The simulator is among Main's children, so a loop that terminates them all meets it too.
+    if (&object != pass_.world.simulator()) pass_.terminations.push_back({&statement, &object});
+  }
+
+  void move(const Statement& statement) {
+    const std::optional<Place> holder = evaluator_.place_of(statement.operands[0]);
+    Object* const object =
+        holder && holder->value().kind() == Value::Kind::Reference ? object_in(holder->value()) : nullptr;
+    if (!object || object->parent != holder->object || object == pass_.world.simulator()) {
+      throw Error(statement.operands[0].span, "`move` needs a field that holds a child of the field's owner");
+    }
+    pass_.moves.push_back({&statement, object, &evaluator_.own_object(statement.operands[1], "move something to")});
+  }
+
+  Pass& pass_;
+  Evaluator evaluator_;
+  Writes assignments_;
+  Definitions definitions_;
+  std::vector<std::pair<const Statement*, Scope>> deferred_;
+};
+
+std::vector<std::pair<std::string, Value>> values_read(Evaluator& evaluator, const Expression& condition) {
+  constexpr std::size_t most = 12;
+  std::vector<std::pair<std::string, Value>> reads;
+  const Temporarily<std::function<void(const Place&)>> listening(evaluator.before_read, [&](const Place& place) {
+    const auto same_name = [&](const auto& read) { return read.first == place.full_name(); };
+    Value value = place.value();
+    if (value.kind() == Value::Kind::Reference || reads.size() == most ||
+        std::any_of(reads.begin(), reads.end(), same_name))
+      return;
+    value.change_each_leaf([](Value& leaf) { leaf.set_term(leaf.number()); });
+    reads.emplace_back(place.full_name(), std::move(value));
+  });
+  evaluator.evaluate(condition);
+  return reads;
+}
+
+}  // namespace
+
+void run_start(Pass& pass) {
+  const Program& program = pass.world.program();
+  Evaluator evaluator(pass);
+  Object& main = pass.world.begin_object(*program.main, nullptr, "");
+  Object& simulator = pass.world.begin_object(*program.simulator, &main, "simulator");
+  blaming(main, program.main->span, [&] {
+    evaluator.construct(simulator, {});
+    evaluator.construct(main, {simulator.reference()});
+  });
+}
+
+void run_jump(Pass& pass) {
+  Jump(pass).run();
+  if (pass.moment.trial && pass.restructures()) throw NotRepeatable();
+}
+
+void run_check(Pass& pass) {
+  Evaluator evaluator(pass);
+  evaluator.leniency = pass.rules.located ? 1 : 0;
+  for (Object* member : pass.members) {
+    evaluator.scope.self = member;
+    for (std::size_t i = 0; i < member->refuted.size(); ++i) {
+      const Expression& condition = member->type->hypotheses[i].condition;
+      blaming(*member, condition.span, [&] {
+        if (member->refuted[i] || evaluator.decide(condition)) return;
+        if (pass.moment.trial) throw NotRepeatable();
+        pass.refutations.push_back({member, i, values_read(evaluator, condition)});
+      });
+    }
+  }
+}
+
+}  // namespace saltus

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <bitset>
+
+#include "world/place.hpp"
+#include "world/world.hpp"
+
+namespace saltus {
+
+/// How statements are read. Recordings made under other rules do not apply.
+struct Rules {
+  Semantics semantics = Semantics::Of2015;
+  /// Events are located: equations are read as in 2015, and every declared derivative drives its variable.
+  bool located = false;
+  /// A value that flows equals an integer of the same size.
+  bool flowing_values_have_no_kind = false;
+  /// How far a located solution may be from the true one, which hypotheses allow for.
+  double relative_tolerance = 0;
+  double absolute_tolerance = 0;
+  /// Settings of the simulator that the user has fixed, by SimulatorField.
+  std::bitset<32> fixed_settings{};
+
+  bool solves_definitions() const { return located || semantics == Semantics::Of2015; }
+  bool operator==(const Rules&) const = default;
+};
+
+/// When a pass happens.
+struct Moment {
+  double time = 0;
+  double time_step = 0;
+  std::uint64_t step = 0;
+  std::uint64_t iteration = 0;
+  /// Pairs of numbers that have just crossed, and so count as equal.
+  std::vector<std::pair<double, double>> ties{};
+  /// The pass only asks what would happen: any effect beyond the fields throws a NotRepeatable.
+  bool trial = false;
+};
+
+struct NotRepeatable {};
+
+/// A statement, with the object whose field or life it acts on.
+struct Act {
+  const Statement* statement;
+  Object* object;
+  int field = no_field;
+};
+
+struct Relocation {
+  const Statement* statement;
+  Object* object;
+  Object* new_parent;
+};
+
+/// One scalar that a continuous step integrates.
+struct Flow {
+  /// The variable during and after the step: an alias of its value before.
+  Term state;
+  Term rate;
+  /// Whether the rate is just the next higher derivative, and not the right side of an equation.
+  bool follows_higher;
+  Object* object;
+  int field;
+  /// Null if no equation drives it.
+  const Statement* statement;
+};
+
+struct Refutation {
+  Object* object;
+  std::size_t hypothesis;
+  /// The fields that it read, by name.
+  std::vector<std::pair<std::string, Value>> reads;
+};
+
+/// One walk over a group of objects that no other object's code reaches. It changes their fields in place, and since
+/// those hold terms, `graph` records what it did. What it did besides is listed here.
+struct Pass {
+  World& world;
+  const Rules& rules;
+  const Moment& moment;
+  /// In walk order.
+  std::span<Object* const> members;
+  Graph& graph;
+  Term time;
+  Term time_step;
+
+  std::vector<Act> assignments{};
+  std::vector<Act> equations{};
+  std::vector<Flow> flows{};
+  std::vector<std::pair<Object*, Span>> births{};
+  std::vector<Relocation> moves{};
+  std::vector<Act> terminations{};
+  std::vector<Refutation> refutations{};
+  /// False once it has printed, drawn a random number or used a tie: doing it again needs another pass.
+  bool repeatable = true;
+  std::size_t operations = 0;
+
+  bool restructures() const {
+    return !births.empty() || !moves.empty() || !terminations.empty() || !refutations.empty();
+  }
+};
+
+// The schedules. An Error that they throw names the place and the object.
+
+/// Creates Main and the simulator.
+void run_start(Pass& pass);
+/// One discrete iteration. The moves and terminations are left to the caller.
+void run_jump(Pass& pass);
+/// One continuous step: all of it under 2013, and otherwise all but the integration of `flows`.
+void run_step(Pass& pass);
+/// Evaluates the hypotheses that have held so far.
+void run_check(Pass& pass);
+
+}  // namespace saltus

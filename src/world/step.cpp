@@ -1,0 +1,313 @@
+// The three schedules of a continuous step. They differ in when an equation is stored and what it sees.
+#include <fmt/core.h>
+
+#include "program/faults.hpp"
+#include "world/definitions.hpp"
+
+namespace saltus {
+namespace {
+
+using Kind = Statement::Kind;
+using VisitEquation = std::function<void(const Statement&, const Place&)>;
+
+void walk_equations(Pass& pass, Evaluator& evaluator, Object& object, const VisitEquation& visit) {
+  walk(evaluator, object, [&](const Statement& statement) {
+    if (!statement.is_equation()) return;
+    if (const std::optional<Place> place = evaluator.place_of(statement.operands[0])) {
+      pass.equations.push_back({&statement, place->object, place->field});
+      visit(statement, *place);
+    }
+  });
+}
+
+bool is_numeric(const Value& value) { return value.all_leaves(std::mem_fn(&Value::is_number)); }
+
+Error unfit_rate(const Place& place, const Value& rate) {
+  return Error(fmt::format("`{}` is {}, so it cannot change at a rate that is {}", place.name(),
+                           describe(place.value()), describe(rate)),
+               "a variable and its derivative must be numbers, or vectors of one size");
+}
+
+Place lower_place(const Place& place) {
+  const Field& field = place.declaration();
+  if (field.lower != no_field) return place.in(field.lower);
+  const std::string lower = field.name.substr(0, field.name.size() - 1);
+  throw Error(fmt::format("`{}` is the derivative of `{}`, which is not declared", field.name, lower),
+              fmt::format("give `{}` an initial value", lower));
+}
+
+/// `state + rate * h`, with the class dialect's rules for vectors.
+Value advanced(const Pass& pass, const Place& place, const Value& rate, const Term& h) {
+  if (!is_numeric(place.value()) || !is_numeric(rate)) throw unfit_rate(place, rate);
+  Value pair[2] = {rate, Value::real(h)};
+  pair[1] = by_element(Op::Multiply, {"*", pair, Dialect::Class, pass.world.limits()});
+  pair[0] = place.value();
+  return by_element(Op::Add, {"+", pair, Dialect::Class, pass.world.limits()});
+}
+
+/// Statements take effect one by one, and each object is integrated at the end of its body.
+void step_2013(Pass& pass) {
+  Evaluator evaluator(pass);
+  Writes written(evaluator, pass.rules);
+  const Object& simulator = *pass.world.simulator();
+  const bool has_simulator = std::count(pass.members.begin(), pass.members.end(), &simulator) > 0;
+  const auto integrate = [&](const Place& place, const Value& rate) {
+    if (place.value().is_vector() != rate.is_vector()) throw unfit_rate(place, rate);
+    pass.graph.set_site(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&place.declaration())));
+    place.store(advanced(pass, place, rate,
+                         has_simulator ? simulator.fields[SimulatorField::TimeStep].term() : pass.time_step));
+  };
+  for (Object* member : pass.members) {
+    walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
+      const Value value = evaluator.evaluate(equation.operands[1]);
+      if (equation.kind == Kind::RateOnly) return integrate(place, value);
+      written.add(equation, place, value);
+      evaluator.store(place, value, equation);
+    });
+    for (int field = 0; field < static_cast<int>(member->fields.size()); ++field) {
+      if (member->type->fields[field].higher != no_field) continue;
+      blaming(*member, member->type->fields[field].span, [&] {
+        for (Place rate{member, field}; rate.declaration().is_derivative(); rate = lower_place(rate)) {
+          integrate(lower_place(rate), rate.value());
+        }
+      });
+    }
+  }
+}
+
+/// The places that a step integrates.
+class Integrals {
+ public:
+  struct Integral {
+    Place place;
+    /// The equation that leads to it. Its place is the derivative that it was written for.
+    Binding origin;
+    /// Whether the rate is the right side of that equation, or else the next higher derivative.
+    bool direct;
+  };
+
+  explicit Integrals(Pass& pass) : pass_(pass) {}
+
+  void add(Integral integral) {
+    const std::optional<std::size_t> clash = places_.add(integral.place, all.size());
+    if (!clash) return all.push_back(std::move(integral));
+    const Integral& first = all[*clash];
+    // Equations for x' and x'' both integrate x. If one object states both, a better message follows for x'.
+    const bool one_owner = first.origin.scope.self == integral.origin.scope.self;
+    if (first.place.path != integral.place.path || (first.direct != integral.direct && !one_owner)) {
+      throw two_writes(integral.place.name() + '\'', *first.origin.statement, *integral.origin.statement);
+    }
+  }
+
+  /// An equation for x'' integrates x' and x.
+  void add_implied_by(const Binding& equation) {
+    if (equation.statement->kind == Kind::RateOnly) return add({equation.place, equation, true});
+    if (equation.statement->kind == Kind::ValueOnly) return;
+    for (Place place = equation.place; place.declaration().is_derivative();) {
+      const bool direct = place.field == equation.place.field;
+      place = lower_place(place);
+      add({place, equation, direct});
+    }
+  }
+
+  const PlaceIndex& places() const { return places_; }
+
+  /// From here on, the places hold their values during the step. Like fields are sorted together, so that they can
+  /// run as vectors.
+  void start() {
+    const auto key = [](const Place& p) { return std::tie(p.object->type->index, p.field); };
+    std::stable_sort(all.begin(), all.end(), [&](const Integral& a, const Integral& b) {
+      if (key(a.place) != key(b.place)) return key(a.place) < key(b.place);
+      return std::tie(a.place.object->serial, a.place.path) < std::tie(b.place.object->serial, b.place.path);
+    });
+    for (const Integral& integral : all) {
+      blamed(integral, [&] {
+        Value state = integral.place.value();
+        state.change_each_leaf([&](Value& leaf) {
+          if (!leaf.is_number())
+            throw Error(fmt::format("`{}` is {}, so it cannot flow", integral.place.name(), describe(leaf)));
+          leaf = Value::real(pass_.graph.alias(leaf.term()));
+        });
+        integral.place.store(std::move(state));
+      });
+    }
+  }
+
+  template <class RateOf>
+  void record_flows(const RateOf& rate_of) {
+    for (const Integral& integral : all) blamed(integral, [&] { record_flow(integral, rate_of(integral)); });
+  }
+
+  static Value higher_value(const Integral& integral) {
+    return integral.place.in(integral.place.declaration().higher).value();
+  }
+
+  template <class Work>
+  static void blamed(const Integral& integral, const Work& work) {
+    const Statement* statement = integral.origin.statement;
+    blaming(*integral.origin.scope.self, statement ? statement->span : integral.place.declaration().span, work);
+  }
+
+  std::vector<Integral> all;
+
+ private:
+  void record_flow(const Integral& integral, const Value& rate) {
+    const Value& state = integral.place.value();
+    const bool may_be_longer =
+        pass_.rules.semantics != Semantics::Of2015 && rate.scalars() > state.scalars() && state.is_vector();
+    if (!is_numeric(rate) || !(rate.is_scalar() || rate.scalars() == state.scalars() || may_be_longer)) {
+      throw unfit_rate(integral.place, rate);
+    }
+    std::vector<Term> rates;
+    rate.for_each_leaf([&](const Value& leaf) { rates.push_back(leaf.term()); });
+    std::size_t next = 0;
+    state.for_each_leaf([&](const Value& leaf) {
+      pass_.flows.push_back({leaf.term(), rates[rate.is_scalar() ? 0 : next++], !integral.direct, integral.place.object,
+                             integral.place.field, integral.origin.statement});
+    });
+  }
+
+  Pass& pass_;
+  PlaceIndex places_;
+};
+
+Error both_defined_and_integrated(const Place& place, const Binding& definition, const Binding& integration) {
+  return {definition.statement->span,
+          fmt::format("`{}` has two equations at once: this one, and one for its derivative `{}`", place.name(),
+                      integration.place.name()),
+          "keep only one of them",
+          {note_at(integration.statement->span, "the other is here")}};
+}
+
+ObjectError undriven(const Object& object, int derivative) {
+  const Field& field = object.type->fields[derivative];
+  const std::string variable = field.name.substr(0, field.name.find('\''));
+  return ObjectError(
+      {field.span, fmt::format("there is no equation for `{}` now, although `{}` is declared", variable, field.name),
+       fmt::format("every mode needs one; to hold `{0}` still, write {0}' = 0", variable)},
+      object);
+}
+
+/// Every equation sees the state at the start of the step, and its value is stored after the step.
+void step_2014(Pass& pass) {
+  Evaluator evaluator(pass);
+  Writes written(evaluator, pass.rules);
+  Integrals integrals(pass);
+  std::vector<std::pair<Place, Value>> reshaped;
+  for (Object* member : pass.members) {
+    walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
+      Value rate = evaluator.evaluate(equation.operands[1]);
+      if (equation.kind != Kind::RateOnly) written.add(equation, place, rate);
+      const std::size_t first_new = integrals.all.size();
+      integrals.add_implied_by({&equation, place, evaluator.scope});
+      // A number with a vector for its rate becomes a vector, and a longer vector is cut. Adding -0 changes nothing
+      // else.
+      for (const auto& integral : std::span(integrals.all).subspan(first_new)) {
+        if (!rate.is_vector() || rate.weight() == integral.place.value().weight()) break;
+        rate.change_each_leaf([](Value& leaf) { leaf = leaf.is_number() ? Value::real(-0.0) : leaf; });
+        rate = reshaped.emplace_back(integral.place, advanced(pass, integral.place, rate, 1)).second;
+      }
+    });
+  }
+  for (const auto& integral : integrals.all) {
+    written.places().for_each_overlap(integral.place, [&](std::size_t number) {
+      // A parent may overwrite what its child integrates.
+      if (written[number].scope.self != integral.origin.scope.self) return;
+      throw ObjectError(both_defined_and_integrated(integral.place, written[number], integral.origin),
+                        *written[number].scope.self);
+    });
+  }
+  for (Object* member : pass.members) {
+    const std::vector<Field>& fields = member->type->fields;
+    for (int top = 0; top < static_cast<int>(fields.size()); ++top) {
+      bool driven = !fields[top].is_derivative() || fields[top].higher != no_field;
+      for (int field = top; !driven && field != no_field; field = fields[field].lower) {
+        driven = written.places().find_overlap({member, field}).has_value();
+      }
+      if (!driven) throw undriven(*member, top);
+    }
+  }
+  for (auto& [place, value] : reshaped) place.store(std::move(value));
+  integrals.start();
+  integrals.record_flows([&](const Integrals::Integral& integral) {
+    return integral.direct ? evaluator.evaluate(integral.origin.right_side(), integral.origin.scope)
+                           : Integrals::higher_value(integral);
+  });
+  written.store_all();
+}
+
+/// With located events, whatever has a derivative and no definition flows.
+void add_undefined_parts(const Place& place, const Definitions& definitions, Integrals& integrals) {
+  const Value& value = place.value();
+  if (!definitions.places().find_overlap(place) && !integrals.places().find_overlap(place)) {
+    const std::optional<std::size_t> driver =
+        definitions.places().find_overlap({place.object, place.declaration().higher});
+    if (is_numeric(value))
+      integrals.add({place, {driver ? definitions.all()[*driver].statement : nullptr, place, {place.object}}, false});
+    return;
+  }
+  for (std::uint32_t i = 0; value.is_vector() && i < value.size(); ++i) {
+    Place element = place;
+    element.path.push_back(i);
+    add_undefined_parts(element, definitions, integrals);
+  }
+}
+
+void require_all_driven(const Pass& pass, const Definitions& definitions, const Integrals& integrals) {
+  for (const auto& integral : integrals.all) {
+    if (const auto clash = definitions.places().find_overlap(integral.place)) {
+      const Binding& definition = definitions.all()[*clash];
+      throw ObjectError(both_defined_and_integrated(integral.place, definition, integral.origin),
+                        *definition.scope.self);
+    }
+  }
+  for (Object* member : pass.members) {
+    for (int index = 0; index < static_cast<int>(member->fields.size()); ++index) {
+      const Field& field = member->type->fields[index];
+      if (field.is_derivative() || field.higher == no_field) continue;
+      if (definitions.places().find_overlap({member, index}) || integrals.places().find_overlap({member, index}))
+        continue;
+      throw undriven(*member, field.higher);
+    }
+  }
+}
+
+/// Equations are definitions, which hold at every stage of the step.
+void step_2015(Pass& pass) {
+  Evaluator evaluator(pass);
+  Definitions definitions(evaluator, pass.rules);
+  Integrals integrals(pass);
+  for (Object* member : pass.members) {
+    walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
+      if (equation.kind != Kind::RateOnly) definitions.add(equation, place);
+      if (equation.kind == Kind::RateOnly || !pass.rules.located)
+        integrals.add_implied_by({&equation, place, evaluator.scope});
+    });
+  }
+  if (pass.rules.located) {
+    for (Object* member : pass.members) {
+      for (int field = 0; field < static_cast<int>(member->fields.size()); ++field) {
+        if (member->type->fields[field].higher != no_field)
+          add_undefined_parts({member, field}, definitions, integrals);
+      }
+    }
+  } else {
+    require_all_driven(pass, definitions, integrals);
+  }
+  integrals.start();
+  definitions.solve();
+  integrals.record_flows([&](const Integrals::Integral& integral) {
+    const Binding& origin = integral.origin;
+    const bool rate_only = origin.statement && origin.statement->kind == Kind::RateOnly;
+    return rate_only ? evaluator.evaluate(origin.right_side(), origin.scope) : Integrals::higher_value(integral);
+  });
+}
+
+}  // namespace
+
+void run_step(Pass& pass) {
+  if (pass.rules.solves_definitions()) return step_2015(pass);
+  return pass.rules.semantics == Semantics::Of2014 ? step_2014(pass) : step_2013(pass);
+}
+
+}  // namespace saltus
