@@ -1,6 +1,7 @@
 import { Axis3d, Crosshair, Grid3x3, Scan, Spline, SunMedium } from "lucide";
 import * as THREE from "three";
 import type { Session } from "../session";
+import type { Moment } from "../trace/history";
 import type { Run } from "../trace/run";
 import { Pose } from "../trace/shape";
 import { el, iconButton, onResize, select, setText, toggleButton } from "../ui/dom";
@@ -61,16 +62,16 @@ export class SceneView {
 
   /** Draws at once. The canvas can be read until the current task ends. */
   render(): void {
-    const { runs, lead, cursor } = this.session;
+    const { runs, lead } = this.session;
     if (!lead || lead.times.length === 0 || this.element.clientWidth === 0) return;
     this.shapes.draw(
       runs.map((run, index) => ({
         run,
-        moment: cursor.moment(run),
+        moment: this.moment(run),
         tint: index > 0 ? new THREE.Color(seriesColor(index)) : undefined,
       })),
     );
-    if (this.trails.lines.visible) this.trails.draw(lead, cursor.moment(lead));
+    if (this.trails.lines.visible) this.trails.draw(lead, this.moment(lead));
     this.aim(lead);
     const { renderer } = this;
     renderer.info.reset();
@@ -85,12 +86,16 @@ export class SceneView {
   }
 
   fit(): void {
-    const { lead, cursor } = this.session;
-    const bounds = lead && this.shapes.bounds(lead, cursor.moment(lead));
+    const { lead } = this.session;
+    const bounds = lead && this.shapes.bounds(lead, this.moment(lead));
     if (!bounds || bounds.isEmpty()) return;
     this.rig.frame(bounds, this.rig.direction);
     this.preset.value = FREE;
     this.redraw();
+  }
+
+  private moment(run: Run): Moment {
+    return run.sceneMoment(this.session.cursor.moment(run));
   }
 
   private redraw(): void {
@@ -112,7 +117,7 @@ export class SceneView {
   }
 
   private aim(run: Run): void {
-    const moment = this.session.cursor.moment(run);
+    const moment = this.moment(run);
     const preset = this.preset.value;
     if (preset !== FREE && !(preset === AUTOMATIC && this.rig.obey(run, moment))) {
       this.rig.frame(this.bounds, PRESETS.get(preset) ?? naturalDirection(this.bounds));
@@ -129,9 +134,9 @@ export class SceneView {
 
   private follow(following: boolean): void {
     this.following = following;
-    const { lead, cursor, object } = this.session;
+    const { lead, object } = this.session;
     if (!following || !lead) return;
-    const moment = cursor.moment(lead);
+    const moment = this.moment(lead);
     if (object && !this.shapes.bounds(lead, moment, object).isEmpty()) return;
     const mover = [...lead.shapes.values()].find((shape) => shape.moves);
     this.session.selectObject(mover?.sample(moment, new Pose())?.object ?? null);

@@ -30,6 +30,8 @@ export class Run {
   loading = true;
   /** Why reading stopped before the end of the file, if it did. */
   damage = "";
+  /** The first frame that has shapes. */
+  private firstScene = 0;
   private readonly jumps: boolean[] = [];
   private readonly signalsByIndex: Signal[] = [];
 
@@ -82,6 +84,16 @@ export class Run {
     return { frame, blend: flows ? (time - from) / (to - from) : 0 };
   }
 
+  /**
+   * The moment to draw for `moment`. Under the older semantics an equation for `_3D` takes effect
+   * only with the first step, which would leave the scene blank at the start.
+   */
+  sceneMoment(moment: Moment): Moment {
+    const frame = this.firstScene;
+    const lags = this.times[frame - 1] === this.times[0] && !this.jumps[frame];
+    return lags && moment.frame < frame ? { frame, blend: 0 } : moment;
+  }
+
   modeGraphs(object: RunObject): ModeGraph[] {
     return this.header.modes?.filter((graph) => graph.class === object.class) ?? [];
   }
@@ -115,6 +127,7 @@ export class Run {
     }
     for (const id of record.removed ?? []) this.shapes.get(id)?.remove(frame);
     for (const update of record.shapes ?? []) {
+      if (this.shapes.size === 0) this.firstScene = frame;
       if (!this.shapes.has(update.id)) this.shapes.set(update.id, new Shape());
       this.shapes.get(update.id)!.update(frame, update);
     }

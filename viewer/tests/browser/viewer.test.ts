@@ -70,9 +70,11 @@ test("the camera orbits, takes presets and follows an object", async ({ page, fo
   expect(await offCentre()).toBeGreaterThan(100);
   await view.selectOption("Top");
   expect(await offCentre()).toBeLessThan(5);
+  await view.selectOption("Front");
+  await settled(page);
   await page.mouse.move(200, 500);
   await page.mouse.down();
-  await page.mouse.move(200, 400);
+  await page.mouse.move(260, 480);
   await page.mouse.up();
   expect(await view.inputValue()).toBe("Free");
   expect(await offCentre()).toBeGreaterThan(100);

@@ -76,7 +76,7 @@ test.each([
   [24, false, { min: 0, max: 48, step: 0.1 }],
   [-0.15, false, { min: -0.3, max: 0, step: 0.001 }],
   [0, false, { min: -1, max: 1, step: 0.01 }],
-  [5, true, { min: 0, max: 10, step: 1 }],
+  [1, true, { min: 0, max: 10, step: 1 }],
 ])("the slider for %d has a round scale", (value, whole, scale) => {
   expect(scaleFor(value, whole)).toEqual(scale);
 });

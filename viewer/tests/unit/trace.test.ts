@@ -88,6 +88,18 @@ describe("sampling", () => {
     expect([0.5, 1].map((time) => valueAt(records, time))).toEqual([1, -Infinity]);
   });
 
+  test("a scene that the first step fills is shown from the start, but not one created later", () => {
+    const firstFrame = (...frames: object[]) => {
+      const shapes = [{ id: 0, kind: "Box" }];
+      const run = read(traceText(frames.with(-1, { ...frames.at(-1), shapes })));
+      return run.sceneMoment(run.locate(0)).frame;
+    };
+    const at = (time: number, jump = false) => ({ type: "frame", time, jump });
+    expect(firstFrame(at(0), at(0.1))).toBe(1);
+    expect(firstFrame(at(0), at(0.1, true))).toBe(0);
+    expect(firstFrame(at(0), at(0.1), at(0.2))).toBe(0);
+  });
+
   test("shapes appear, move, jump and vanish", () => {
     const run = read(
       traceText([
