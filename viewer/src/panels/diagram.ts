@@ -13,6 +13,7 @@ import { canvasFont } from "../ui/theme";
 const FONT = 12;
 const LINE = 15;
 const GUARD_COLUMNS = 20;
+const GUARD_LINES = 6;
 const MARGIN = 8;
 
 function textWidth(text: string): number {
@@ -97,22 +98,27 @@ export function drawDiagram(modes: ModeGraph, onEdge: (edge: ModeEdge) => void):
     const lines = edges.flatMap((edge, index) =>
       wrap(index > 0 ? `or ${edge.guard}` : edge.guard).map((text) => ({ text, edge })),
     );
+    if (lines.length > GUARD_LINES) {
+      lines.splice(GUARD_LINES - 1, Infinity, { ...lines[GUARD_LINES - 1]!, text: "…" });
+    }
     const width = Math.max(0, ...lines.map(({ text }) => textWidth(text))) + 8;
     const box = { width, height: LINE * lines.length };
-    return { lines, ...connect(graph, node(edges[0]!.from), node(edges[0]!.to), box) };
+    const whole = edges.map((edge) => edge.guard).join("\nor ");
+    return { lines, whole, ...connect(graph, node(edges[0]!.from), node(edges[0]!.to), box) };
   });
   layout(graph);
 
   const arrows = labelled.map(({ points }) =>
     svg("g", { class: "edge" }, svg("path", { d: smooth(points()) }), arrowHead(points())),
   );
-  const guards = labelled.flatMap(({ label, lines }) =>
+  const guards = labelled.flatMap(({ label, lines, whole }) =>
     lines.map(({ text, edge }, index) => {
       const y = label.y! + LINE * (index - (lines.length - 1) / 2);
       const width = textWidth(text);
       const guard = svg(
         "g",
         { class: "guard" },
+        svg("title", {}, whole),
         svg("rect", { x: label.x! - width / 2, y: y - LINE / 2, width, height: LINE }),
         svg("text", { x: label.x!, y }, text),
       );

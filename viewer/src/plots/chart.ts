@@ -4,7 +4,8 @@ import { el, onResize } from "../ui/dom";
 import { formatNumber } from "../ui/text";
 import { canvasFont, color, rem, seriesColor } from "../ui/theme";
 import type { Band } from "./bands";
-import type { Points, Range } from "./curve";
+import type { Column, Points, Range } from "./curve";
+import { thin } from "./thin";
 
 export interface Curve extends Points {
   color: string;
@@ -28,17 +29,37 @@ export interface Gestures {
 }
 
 const MIN_DRAG_PIXELS = 6;
-/** uPlot thins a curve out only if it is aligned to pixels, which makes a short one jagged. */
-const THIN_ABOVE = 5000;
-const line = uPlot.paths.linear!();
+/** A canvas drops a whole path that has a point much further off than this. */
+const FAR_PIXELS = 1e6;
 
-const crosses: uPlot.Series.PathBuilder = (plot, index) => {
-  const [xs, ys] = plot.data[index] as unknown as [number[], number[]];
+function pixel(plot: uPlot, value: number, scale: "x" | "y"): number {
+  return Math.max(-FAR_PIXELS, Math.min(plot.valToPos(value, scale, true), FAR_PIXELS));
+}
+
+function pointsOf(plot: uPlot, series: number): Points {
+  const [x, y] = plot.data[series] as unknown as [Column, Column];
+  return { x, y };
+}
+
+const line: uPlot.Series.PathBuilder = (plot, series) => {
+  const points = pointsOf(plot, series);
+  const stroke = new Path2D();
+  let joined = false;
+  for (const index of thin(points, (x) => pixel(plot, x, "x"))) {
+    const [x = null, y = null] = [points.x[index], points.y[index]];
+    const present = x !== null && y !== null;
+    if (present) stroke[joined ? "lineTo" : "moveTo"](pixel(plot, x, "x"), pixel(plot, y, "y"));
+    joined = present;
+  }
+  return { stroke };
+};
+
+const crosses: uPlot.Series.PathBuilder = (plot, series) => {
+  const points = pointsOf(plot, series);
   const arm = rem(0.4) * uPlot.pxRatio;
   const stroke = new Path2D();
-  xs.forEach((value, point) => {
-    const x = plot.valToPos(value, "x", true);
-    const y = plot.valToPos(ys[point]!, "y", true);
+  points.x.forEach((value, index) => {
+    const [x, y] = [pixel(plot, value!, "x"), pixel(plot, points.y[index]!, "y")];
     for (const slope of [1, -1]) {
       stroke.moveTo(x - arm, y - slope * arm);
       stroke.lineTo(x + arm, y + slope * arm);
@@ -47,14 +68,14 @@ const crosses: uPlot.Series.PathBuilder = (plot, index) => {
   return { stroke };
 };
 
-function seriesOf({ color: stroke, style, x }: Curve): uPlot.Series {
+function seriesOf({ color: stroke, style }: Curve): uPlot.Series {
   return {
     facets: [{ scale: "x" }, { scale: "y" }],
     stroke,
     width: rem(style === "crosses" ? 0.17 : 0.125),
     alpha: style === "faint" ? 0.4 : 1,
     dash: style === "dashed" ? [6 * uPlot.pxRatio, 4 * uPlot.pxRatio] : [],
-    pxAlign: x.length > THIN_ABOVE,
+    pxAlign: false,
     paths: style === "crosses" ? crosses : line,
   };
 }

@@ -148,7 +148,7 @@ export class Plot {
             y,
             color: shade < 0 ? color("muted") : seriesColor(shade),
             style: place < 0 ? "faint" : place > 0 ? "dashed" : "solid",
-            label: place > 0 ? (vertical.length > 1 ? `${run.label}: ${label}` : run.label) : label,
+            label: place > 0 ? `${label} (${run.label})` : label,
             value: el("output"),
           },
         ];

@@ -36,7 +36,7 @@ function fieldsOf(object: RunObject): Map<string, Signal[]> {
 /** Positions come first, then other states and velocities, and clocks last. */
 function interest(run: Run, signal: Signal): number {
   const rate = derivativeOf(run, signal);
-  if (rate && !rate.varies && rate.values[0] === 1) return 0;
+  if (rate?.values.every((value) => value === 0 || value === 1)) return 0;
   if (!rate) return signal.field.endsWith("'") ? 1 : 2;
   if (signal.field.endsWith("'")) return 3;
   return derivativeOf(run, rate) ? 5 : 4;

@@ -2,9 +2,10 @@ import { Box3, Vector3 } from "three";
 import type { Run } from "../trace/run";
 import type { Shapes } from "./shapes";
 
-const SAMPLES = 16;
+/** How many poses are looked at, so that a crowd is sampled at fewer times. */
+const POSES = 50_000;
 /** How many times larger than its first scene a run may get and still be framed whole. */
-const MAX_GROWTH = 12;
+const MAX_GROWTH = 40;
 
 function diagonal(box: Box3): number {
   return box.getSize(new Vector3()).length();
@@ -14,8 +15,9 @@ function diagonal(box: Box3): number {
 export function runBounds(shapes: Shapes, run: Run): Box3 {
   let bounds = new Box3();
   let limit = Infinity;
-  for (let sample = 0; sample <= SAMPLES; sample++) {
-    const grown = shapes.bounds(run, run.locate((run.lastTime * sample) / SAMPLES)).union(bounds);
+  const samples = Math.max(8, Math.min(Math.floor(POSES / run.shapes.size), 200));
+  for (let sample = 0; sample <= samples; sample++) {
+    const grown = shapes.bounds(run, run.locate((run.lastTime * sample) / samples)).union(bounds);
     if (grown.isEmpty()) continue;
     if (diagonal(grown) > limit) break;
     bounds = grown;

@@ -52,7 +52,7 @@ const DESCENT = 0.3;
 export function textPlane(text: string): { geometry: THREE.BufferGeometry; map: THREE.Texture } {
   const canvas = document.createElement("canvas");
   const context = canvas.getContext("2d")!;
-  const font = `600 ${FONT_PIXELS}px sans-serif`;
+  const font = `${FONT_PIXELS}px Arial, Helvetica, sans-serif`;
   context.font = font;
   const width = Math.max(1, Math.ceil(context.measureText(text).width));
   canvas.width = Math.min(width, MAX_TEXTURE_WIDTH);

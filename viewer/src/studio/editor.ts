@@ -28,7 +28,6 @@ const BASICS: Extension = [
   highlightActiveLine(),
   bracketMatching(),
   closeBrackets(),
-  EditorView.lineWrapping,
   EditorView.contentAttributes.of({ "aria-label": "Model" }),
   acumen,
   syntaxHighlighting(highlightStyle),

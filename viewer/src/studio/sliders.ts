@@ -34,6 +34,8 @@ export class Sliders {
   show(parameters: readonly Parameter[]): void {
     this.moved.clear();
     const finite = parameters.filter(({ value }) => Number.isFinite(real(value)));
+    // Gains and sizes come before the many states that just start at 0.
+    finite.sort((a, b) => Number(a.value === 0) - Number(b.value === 0));
     this.rows.replaceChildren(...finite.map((parameter) => this.row(parameter)));
     this.element.hidden = finite.length === 0;
     this.filter();

@@ -51,7 +51,7 @@ test("the scene, plots, values and modes share one cursor", async ({ page, folde
   await page.getByRole("tab", { name: "Modes" }).click();
   const lit = () => page.locator(".state.current").textContent();
   expect(await lit()).toBe("Fall");
-  expect(await page.locator(".guard").allTextContents()).toContain("height <= 0");
+  expect(await page.locator(".guard text").allTextContents()).toContain("height <= 0");
   await page.keyboard.press("ArrowRight");
   await expect.poll(lit).toBe("Rise");
   await page.keyboard.press(".");
@@ -136,6 +136,9 @@ test("without shapes the plots take the space, and can be chosen and zoomed", as
   await page.getByLabel("Search variables").fill("oth");
   await page.getByRole("checkbox").click();
   await textOf(page, ".legend").toMatch(/other\s+2$/);
+  await page.getByLabel("Search variables").fill("angle''");
+  await page.locator(".row.signal label").click({ modifiers: ["Shift"] });
+  await textOf(page, ".plot:last-child .legend").toMatch(/^other\s+2\s+angle''/);
 });
 
 test("an empty page takes dropped traces, whole, cut off or wrong", async ({ page, folder }) => {
@@ -157,7 +160,7 @@ test("several traces are overlaid", async ({ page, folder }) => {
     traceText(other, { method: "Taylor" }),
   ];
   await open(page, pageWith(folder, ...traces));
-  await textOf(page, ".time .legend").toMatch(/^x\s+4\s+Taylor\s+7$/);
+  await textOf(page, ".time .legend").toMatch(/^x\s+4\s+x \(Taylor\)\s+7$/);
   await textOf(page, ".clock").toMatch(/\/ 3 s$/);
   await press(page, "Remove Adaptive");
   await textOf(page, ".time .legend").toMatch(/^x\s+7$/);

@@ -3,6 +3,7 @@ import { treeRows } from "../../src/panels/tree";
 import { modeBands } from "../../src/plots/bands";
 import { curvePoints, paddedRange } from "../../src/plots/curve";
 import { defaultPlots } from "../../src/plots/spec";
+import { thin } from "../../src/plots/thin";
 import { declare, frame, read, SAWTOOTH, traceText } from "../traces";
 
 describe("curves", () => {
@@ -27,6 +28,14 @@ describe("curves", () => {
     ]);
   });
 
+  test("thinning keeps spikes, gaps and the way back", () => {
+    const points = {
+      x: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 1.5, 1.6, 1.7, 1.8, 0.5],
+      y: [1, 2, 9, 2, -9, 1, 0, null, null, 0, 0],
+    };
+    expect(thin(points, (x) => x)).toEqual([0, 2, 4, 5, 6, 7, 8, 9, 10]);
+  });
+
   test("an axis range is finite and not empty", () => {
     expect(paddedRange([[null]])).toEqual([-1, 1]);
     expect(paddedRange([[0, 0]])).toEqual([-1, 1]);
@@ -46,7 +55,7 @@ describe("default plots", () => {
   const records = [
     ...declare("t", "t'", "g", "c.x", "b1.x", "b1.x'", "b1.x''", "b1.mode", "b2.x", "b2.x'"),
     frame(0, [0, 1, 9.8, 0, 0, 0, 0, "Up", 0, 0]),
-    frame(1, [1, 1, 9.8, 1, 1, 1, 1, "Down", 1, 1]),
+    frame(1, [1, 1, 9.8, 2, 2, 2, 2, "Down", 2, 2]),
   ];
   const plotted = (more: object[]) =>
     defaultPlots(read(traceText([...records, ...more]))).map(
