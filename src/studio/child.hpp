@@ -17,7 +17,7 @@ struct ChildLimits {
   /// Bytes of address space.
   std::size_t memory = 4'000'000'000;
   /// Bytes of standard output. The page keeps all of it, so this protects the browser.
-  std::size_t output = 256'000'000;
+  std::size_t output = 128'000'000;
   /// Bytes of standard error that are kept. They are the last ones, where the reason for a failure is.
   std::size_t messages = 32'000;
   std::chrono::milliseconds time = std::chrono::minutes(10);

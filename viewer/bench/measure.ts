@@ -1,9 +1,10 @@
 // The figures of docs/viewer.md and docs/studio.md. Run with `npm run bench`.
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { model, PROJECT, settled, test } from "../tests/browser/harness";
+import { PROJECT, settled, test } from "../tests/browser/harness";
 
+const PENDULUM = join(PROJECT, "models/control/inverted_pendulum.acm");
 const REPEATS = 40;
 
 function report(what: string, milliseconds: number[]): void {
@@ -52,7 +53,7 @@ model Main(simulator) =
   always if not(made) then made+ = true, foreach i in 1:5000 do create Dot(i) noelse`;
 
 const CASES: [string, string, string[]][] = [
-  ["10^5 frames", model("ball"), ["--end-time", "100", "--time-step", "0.001", "--every", "0.001"]],
+  ["10^5 frames", readFileSync(PENDULUM, "utf8"), ["--time-step", "0.0001"]],
   ["5,000 shapes", SWARM, ["--end-time", "1"]],
 ];
 
@@ -62,7 +63,7 @@ test.for(CASES)("%s", async ([what, text, options], { page, folder }) => {
 });
 
 test("slider to plot", async ({ page, folder }) => {
-  await page.goto(await folder.studio(join(PROJECT, "models/control/inverted_pendulum.acm")));
+  await page.goto(await folder.studio(PENDULUM));
   await settled(page);
   const slider = page.locator(".slider input[type=range]").first();
   const times: number[] = [];

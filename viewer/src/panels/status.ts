@@ -10,7 +10,10 @@ export interface Status {
 export function runStatus(run: Run): Status | null {
   const at = `t = ${formatNumber(run.lastTime)}`;
   if (run.damage) {
-    return { tone: "error", text: `The trace is damaged (${run.damage}). It plays up to ${at}.` };
+    return {
+      tone: "error",
+      text: `The rest of the trace cannot be read (${run.damage}). It plays up to ${at}.`,
+    };
   }
   if (run.loading) return null;
   if (!run.end) return { tone: "warning", text: `The trace is cut off. It plays up to ${at}.` };

@@ -84,12 +84,14 @@ export class Timeline {
     }
     const foot = TICK_ZONE * height;
     // A sampled controller jumps at every step, which at full strength would be a solid bar.
-    const crowded = this.ticks.size > width / 3;
+    const crowded = (column: number) =>
+      [1, 2, 3].filter((gap) => this.ticks.has(column - gap) || this.ticks.has(column + gap))
+        .length > 1;
     for (const flagged of [false, true]) {
-      context.globalAlpha = crowded && !flagged ? 0.15 : 1;
       for (const [column, event] of this.ticks) {
         if (eventKind(event).flagged !== flagged) continue;
         const x = Math.max(1, Math.min(column, width - 1));
+        context.globalAlpha = !flagged && crowded(column) ? 0.2 : 1;
         context.fillStyle = color(eventKind(event).tone);
         context.fillRect(x - 1, foot * 0.4, 2, foot * 0.6);
         if (flagged) context.fill(new Path2D(`M${x - 6} 0h12l-6 ${foot * 0.7}z`));

@@ -14,6 +14,9 @@ export interface RunEvent extends EventRecord {
   frame: number;
 }
 
+/** A model that breeds objects without end must not take the browser's memory with it. */
+export const MAX_TRACKS = 250_000;
+
 /** A trace in memory, with random access by time. It grows while it is read. */
 export class Run {
   label: string;
@@ -40,6 +43,9 @@ export class Run {
   }
 
   add(record: TraceRecord): void {
+    if (this.signals.size + this.shapes.size > MAX_TRACKS) {
+      throw new Error(`more than ${MAX_TRACKS} variables and shapes`);
+    }
     switch (record.type) {
       case "object":
         this.objects.set(record.id, { signals: [], ...this.objects.get(record.id), ...record });

@@ -154,7 +154,7 @@ test("the poles follow the sliders and the cursor", async ({ page, folder }) => 
   await start(page, folder, spring);
   await page.getByRole("tab", { name: "Poles" }).click();
   await textOf(page, ".poles").toMatch(/^Stable at t = 0\s[^]*-3 ± 4i\s+0.6\s+5/);
-  await page.getByRole("slider", { name: "Main.k", exact: true }).fill("10");
+  await page.getByRole("slider", { name: "k", exact: true }).fill("10");
   await textOf(page, ".poles").toContain("-3 ± 1i");
   await clickTimeline(page, 0.8, "bar");
   await textOf(page, ".poles").toMatch(/^Unstable/);

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { runStatus } from "../../src/panels/status";
 import { labelRuns } from "../../src/trace/labels";
 import { TraceReader } from "../../src/trace/reader";
+import { MAX_TRACKS } from "../../src/trace/run";
 import { Pose } from "../../src/trace/shape";
 import { schemaErrors } from "../schema";
 import { declare, FINISHED, frame, read, SAWTOOTH, traceText } from "../traces";
@@ -43,9 +44,18 @@ describe("reading", () => {
   ])("stops at the damaged line %s", (line, reason) => {
     const run = read(`${traceText(SAWTOOTH)}${line}\n${JSON.stringify(frame(4, [1]))}\n`);
     expect(runStatus(run)?.text).toBe(
-      `The trace is damaged (line 10: ${reason}). It plays up to t = 2.`,
+      `The rest of the trace cannot be read (line 10: ${reason}). It plays up to t = 2.`,
     );
   });
+
+  test("stops when there are too many variables to hold", () => {
+    const signals = Array.from({ length: MAX_TRACKS + 9 }, (_, index) => {
+      return { type: "signal", index, name: `x(${index})`, object: "#", field: "x" };
+    });
+    const run = read(traceText(signals));
+    expect(run.signals.size).toBe(MAX_TRACKS + 1);
+    expect(run.damage).toContain("more than 250000 variables and shapes");
+  }, 60_000);
 
   test("skips unknown records", () => {
     const run = read(traceText([{ type: "constructor" }, ...SAWTOOTH, FINISHED]));
