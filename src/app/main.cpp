@@ -2,6 +2,7 @@
 
 #include "app/command_line.hpp"
 #include "app/commands.hpp"
+#include "app/workbench.hpp"
 #include "output/dot.hpp"
 #include "studio/studio.hpp"
 
@@ -101,5 +102,6 @@ int main(int count, char** words) {
   saltus::CommandLine line;
   for (const auto add : {saltus::add_run, saltus::add_check, saltus::add_view, saltus::add_studio, saltus::add_graph})
     add(line);
+  saltus::add_workbench(line);
   return line.run(count, words);
 }

@@ -1,0 +1,127 @@
+#include "analysis/linear/design.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+bool take(std::string_view& text, std::string_view start) {
+  if (!text.starts_with(start)) return false;
+  text.remove_prefix(start.size());
+  return true;
+}
+
+void append_poles(std::string_view whole, std::vector<Pole>& poles) {
+  std::string_view text = whole;
+  std::optional<double> parts[2];  // real and imaginary
+  bool pair = false;
+  bool valid = !text.empty();
+  for (bool first = true; valid && !text.empty(); first = false) {
+    const bool both = take(text, "±") || take(text, "+-");
+    const bool negative = !both && (take(text, "-") || take(text, "−"));
+    const bool has_sign = both || negative || take(text, "+");
+    double size = 1;
+    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), size);
+    text.remove_prefix(end - text.data());
+    const bool imaginary = take(text, "i") || take(text, "j");
+    valid = (first || has_sign) && !parts[imaginary] && std::isfinite(size) && size >= 0 && (imaginary || !both) &&
+            (fault == std::errc() || (imaginary && fault == std::errc::invalid_argument));
+    parts[imaginary] = negative ? -size : size;
+    pair = pair || both;
+  }
+  if (!valid) {
+    throw Error(fmt::format("cannot read `{}` as a pole", excerpt(decode_text(whole))),
+                "write poles like --place=-2,-4+3.5i,-4-3.5i");
+  }
+  poles.emplace_back(parts[0].value_or(0), parts[1].value_or(0));
+  if (pair) poles.push_back(std::conj(poles.back()));
+}
+
+void require_ports(const Dynamics& dynamics) {
+  if (dynamics.states.empty()) throw Error("nothing flows here, so there is nothing to control");
+  if (dynamics.inputs.empty()) throw Error("gains need an input", "name the variable to drive with --input");
+}
+
+Error out_of_reach(const std::vector<Mode>& modes, const Dynamics& dynamics) {
+  return Error(fmt::format("the system is not controllable: no input moves {}", describe_modes(modes, dynamics)),
+               "add an --input that acts on it, or leave it out of --states");
+}
+
+void complete_weights(std::vector<double>& weights, const std::vector<Place>& places, std::string_view kind) {
+  if (weights.size() <= 1) weights.resize(places.size(), weights.empty() ? 1 : +weights[0]);
+  if (weights.size() == places.size()) return;
+  throw Error(fmt::format("--{}-weights has {}, for {}: {}", kind, counted(weights.size(), "number"),
+                          counted(places.size(), kind), listed(names_of(places))));
+}
+
+}  // namespace
+
+std::vector<Pole> parse_poles(const std::vector<std::string>& texts) {
+  std::vector<Pole> poles;
+  for (const std::string& text : texts) append_poles(text, poles);
+  for (const Pole pole : std::vector(poles)) {
+    if (std::ranges::count(poles, pole) > std::ranges::count(poles, std::conj(pole))) poles.push_back(std::conj(pole));
+  }
+  return poles;
+}
+
+std::string pole_text(Pole pole) {
+  const std::string real = fmt::format("{:.5g}", pole.real() + 0.0);
+  return pole.imag() == 0 ? real : fmt::format("{} ± {:.5g}i", real, std::abs(pole.imag()));
+}
+
+std::string describe_modes(const std::vector<Mode>& modes, const Dynamics& dynamics) {
+  constexpr std::size_t most = 6;
+  std::string text = modes.size() == 1 ? "the mode at " : "the modes at ";
+  for (std::size_t i = 0; i < std::min(modes.size(), most); ++i) {
+    std::vector<std::string> names;
+    for (const std::size_t state : modes[i].states) names.push_back(dynamics.states[state].full_name());
+    text += fmt::format("{}{} ({})", i == 0 ? "" : ", ", pole_text(modes[i].pole), listed(names));
+  }
+  return modes.size() > most ? fmt::format("{} and {} more", text, modes.size() - most) : text;
+}
+
+Feedback design_by_poles(const Dynamics& dynamics, const LinearModel& model, const std::vector<Pole>& poles) {
+  require_ports(dynamics);
+  if (const auto stuck = uncontrollable_modes(model.a, model.b); !stuck.empty()) throw out_of_reach(stuck, dynamics);
+  if (poles.size() != dynamics.states.size()) {
+    throw Error(fmt::format("--place has {}, counting conjugates, for {}: {}", counted(poles.size(), "pole"),
+                            counted(dynamics.states.size(), "state"), listed(names_of(dynamics.states))),
+                "give one pole for each state, or choose the states with --states");
+  }
+  const std::optional<Matrix> k = place_poles(model.a, model.b, poles);
+  if (!k) {
+    throw Error("these poles cannot be placed: rounding the gains would move them",
+                "choose poles closer to the system's own, or use --lqr");
+  }
+  return {*k, closed_loop_poles(model.a, model.b, *k)};
+}
+
+Feedback design_by_weights(const Dynamics& dynamics, const LinearModel& model, std::vector<double> q,
+                           std::vector<double> r) {
+  require_ports(dynamics);
+  complete_weights(q, dynamics.states, "state");
+  complete_weights(r, dynamics.inputs, "input");
+  std::vector<Mode> stuck = uncontrollable_modes(model.a, model.b);
+  std::erase_if(stuck, [](const Mode& mode) { return mode.pole.real() < 0; });
+  if (!stuck.empty()) throw out_of_reach(stuck, dynamics);
+
+  Matrix costs(q.size(), std::vector<double>(q.size()));
+  for (std::size_t i = 0; i < q.size(); ++i) costs[i][i] = q[i];
+  std::vector<Mode> free = uncontrollable_modes(transposed(model.a), costs);
+  std::erase_if(free, [](const Mode& mode) { return mode.pole.real() != 0; });
+  if (!free.empty()) {
+    throw Error(fmt::format("the weights put no cost on {}, so no optimal gains stabilise the system",
+                            describe_modes(free, dynamics)),
+                "give it a weight above zero, or leave it out of --states");
+  }
+  const std::optional<Matrix> k = optimal_gains(model.a, model.b, q, r);
+  if (!k) throw Error("rounding hides the optimal gains", "choose weights that are closer to each other in size");
+  return {*k, closed_loop_poles(model.a, model.b, *k)};
+}
+
+}  // namespace saltus

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/linear/linear_model.hpp"
+
+namespace saltus {
+
+/// State feedback: u = -K x, for deviations from the point.
+struct Feedback {
+  Matrix k;
+  std::vector<Pole> poles;
+};
+
+/// As in `-4+3.5i`; `±` or `+-` gives a pair. A missing conjugate is added. Throws an Error.
+std::vector<Pole> parse_poles(const std::vector<std::string>& texts);
+std::string pole_text(Pole pole);
+/// "the mode at -2 (`y`)"
+std::string describe_modes(const std::vector<Mode>& modes, const Dynamics& dynamics);
+
+// These throw an Error that names any mode that stands in the way.
+
+Feedback design_by_poles(const Dynamics& dynamics, const LinearModel& model, const std::vector<Pole>& poles);
+/// The weights are diagonals. A single one stands for all, and none for ones.
+Feedback design_by_weights(const Dynamics& dynamics, const LinearModel& model, std::vector<double> q,
+                           std::vector<double> r);
+
+}  // namespace saltus

@@ -1,0 +1,68 @@
+#include "app/linearize_command.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/linear/findings.hpp"
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+std::vector<std::string> tidy_names(std::vector<std::string> names) {
+  for (std::string& name : names) name = tidy_name(name);
+  return names;
+}
+
+/// The run at its fixed point at this time, or with fixed steps at the first one from there on.
+std::unique_ptr<Simulation> run_until(double time, const LoadedModel& model, Listener& listener) {
+  const auto started = [&](std::optional<double> end_time) {
+    RunOptions options = model.options;
+    options.end_time = end_time;
+    auto simulation = std::make_unique<Simulation>(*model.program, options, listener);
+    simulation->start();
+    return simulation;
+  };
+  if (time == 0) return started(model.options.end_time);
+  // Only a run with located events ends exactly at its end time, and at a fixed point.
+  std::unique_ptr<Simulation> simulation = started(HUGE_VAL);
+  if (locates_events(simulation->method())) simulation = started(time);
+  while (simulation->running() && simulation->time() < time - 1e-6 * std::min(time, simulation->time_step()))
+    simulation->step();
+  return simulation;
+}
+
+}  // namespace
+
+ExitCode linearize_command(const LinearizeArguments& arguments, Console& console) {
+  const std::vector<Pole> poles = parse_poles(tidy_names(arguments.poles));
+  const LoadedModel model = load_model(arguments.model, arguments, console);
+  Names names(*model.program, model.options);
+  Listener silence;
+  const std::unique_ptr<Simulation> simulation = run_until(arguments.at, model, silence);
+  if (simulation->status() == Simulation::Status::Failed) {
+    console.show(simulation->failure());
+    return FailedDuringRun;
+  }
+  if (simulation->status() == Simulation::Status::Zeno) {
+    console.show(Error("the run stops at a Zeno point at time " + number_text(simulation->time())).diagnostic);
+    return StoppedAtZenoPoint;
+  }
+  for (const Override* unused : simulation->unused_overrides()) {
+    console.show({Severity::Warning,
+                  {},
+                  fmt::format("--set {} had no effect: no such object has been created", unused->target.name())});
+  }
+
+  const Dynamics dynamics = record_dynamics(
+      *simulation, names, {tidy_names(arguments.states), tidy_names(arguments.inputs), tidy_names(arguments.outputs)});
+  Findings findings(dynamics, linearize(dynamics, arguments.trim ? find_equilibrium(dynamics) : dynamics.point),
+                    simulation->time());
+  if (!poles.empty()) findings.feedback = design_by_poles(dynamics, findings.model, poles);
+  if (arguments.lqr)
+    findings.feedback = design_by_weights(dynamics, findings.model, arguments.state_weights, arguments.input_weights);
+  console.show(findings.remarks());
+  print(arguments.json ? findings.json() : findings.text());
+  return Finished;
+}
+
+}  // namespace saltus
