@@ -8,6 +8,20 @@
 namespace saltus {
 namespace {
 
+/// Whether the field is plainly a number in every class that the selector could mean.
+bool holds_numbers(const Program& program, const Selector& target) {
+  const bool in_main = !target.type && target.whole_path && target.path.empty();
+  const Class* const only = in_main ? program.main : target.type;
+  return std::all_of(program.classes.begin(), program.classes.end(), [&](const Class& type) {
+    const int index = type.find(target.field);
+    if (index == no_field || (only && only != &type) || (!only && !type.span.source)) return true;
+    const Field& field = type.fields[index];
+    const Expression* const initial = type.initial_value(index);
+    return field.is_derivative() || field.higher != no_field ||
+           (initial && initial->kind == Expression::Kind::Constant && initial->constant.is_number());
+  });
+}
+
 std::vector<Override> resolve_settings(Program& program, const LoadOptions& load, const ModelArguments& arguments,
                                        const RunOptions& run) {
   std::vector<Override> overrides;
@@ -25,16 +39,8 @@ std::vector<Override> resolve_settings(Program& program, const LoadOptions& load
     }
     const Selector& target = overrides.back().target;
     if (target.type == program.simulator && target.field == "time") throw Error("a run always starts at time 0");
-    for (const Class& type : program.classes) {
-      const Expression* initial =
-          type.find(target.field) == no_field ? nullptr : type.initial_value(type.find(target.field));
-      const bool certain =
-          target.type == &type || (target.path.empty() && target.whole_path && !target.type && &type == program.main);
-      if (certain && initial && initial->kind == Expression::Kind::Constant && initial->constant.is_number() &&
-          value.is_text()) {
-        throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(value)));
-      }
-    }
+    if (value.is_text() && holds_numbers(program, target))
+      throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(value)));
   }
   return overrides;
 }

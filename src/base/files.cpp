@@ -59,7 +59,11 @@ std::string FileReader::read_text(const std::string& path) const {
     if (fs::is_other(path, ignored)) throw unreadable(path, "it is not an ordinary file");
   }
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) throw unreadable(path, std::strerror(errno));
+  if (!file) {
+    Error error = unreadable(path, std::strerror(errno));
+    if (exists(path + ".acm")) error.diagnostic.hint = fmt::format("did you mean `{}.acm`?", path);
+    throw std::move(error);
+  }
   return read_stream(file.get(), path, limits);
 }
 

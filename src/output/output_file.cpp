@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/diagnostic.hpp"
@@ -30,7 +31,8 @@ OutputFile::~OutputFile() {
 void OutputFile::begin() {
   const bool empty = created_;
   created_ = false;
-  written_ = 0;
+  written_ = lines_ = 0;
+  caveat_.clear();
   if (rewritable_ && !empty && (::ftruncate(descriptor_, 0) != 0 || ::lseek(descriptor_, 0, SEEK_SET) != 0)) {
     fail(std::strerror(errno));
   }
@@ -39,13 +41,17 @@ void OutputFile::begin() {
 void OutputFile::flush() {
   for (std::size_t done = 0; done < buffer_.size() && failure_.empty();) {
     const ssize_t count = ::write(descriptor_, buffer_.data() + done, buffer_.size() - done);
-    if (count >= 0) done += count;
+    if (count >= 0) {
+      lines_ += std::count(buffer_.data() + done, buffer_.data() + done + count, '\n');
+      done += count;
+    }
     if (count >= 0 || errno == EINTR) continue;
     fail(errno == EPIPE ? "its reader has closed the pipe" : std::strerror(errno));
     const std::size_t whole_lines = std::string_view(buffer_).substr(0, done).rfind('\n') + 1;
-    if (rewritable_ && ::ftruncate(descriptor_, static_cast<off_t>(written_ + whole_lines)) != 0) {
-      failure_ += ", and its last line is incomplete";
-    }
+    if (!rewritable_) continue;
+    failure_ += fmt::format("; it ends after line {}{}", lines_, caveat_);
+    if (::ftruncate(descriptor_, static_cast<off_t>(written_ + whole_lines)) != 0)
+      failure_ += ", with part of the next";
   }
   written_ += buffer_.size();
   buffer_.clear();

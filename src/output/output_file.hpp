@@ -29,6 +29,8 @@ class OutputFile {
   /// Why writing failed; empty if it has not.
   const std::string& failure() const { return failure_; }
   void fail(std::string reason) { failure_ = std::move(reason); }
+  /// What else the file lacks if a write fails from now on.
+  void set_caveat(std::string caveat) { caveat_ = std::move(caveat); }
 
  private:
   static constexpr std::size_t block_size = 1 << 16;
@@ -39,7 +41,9 @@ class OutputFile {
   bool rewritable_ = false;
   std::string buffer_;
   std::size_t written_ = 0;
+  std::size_t lines_ = 0;
   std::string failure_;
+  std::string caveat_;
 };
 
 }  // namespace saltus

@@ -14,14 +14,16 @@ constexpr std::size_t most_values = 40;
 constexpr std::size_t most_hypotheses = 20;
 
 /// With fewer digits than the files have.
-std::string short_text(const Value& value) {
+std::string short_text(const Value& value, int depth = 0) {
   constexpr std::size_t most_items = 6;
+  constexpr int most_levels = 2;
   if (value.kind() == Value::Kind::Real)
     return std::isnan(value.number()) ? "nan" : fmt::format("{:.9g}", value.number());
   if (!value.is_vector()) return excerpt(to_text(value), 80);
+  if (depth == most_levels) return "(...)";
   std::string text;
   for (std::size_t i = 0; i < std::min(value.size(), most_items); ++i)
-    text += (i == 0 ? "" : ", ") + short_text(value[i]);
+    text += (i == 0 ? "" : ", ") + short_text(value[i], depth + 1);
   return value.size() > most_items ? fmt::format("({}, ... {} in all)", text, value.size()) : '(' + text + ')';
 }
 

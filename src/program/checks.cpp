@@ -39,6 +39,7 @@ class ClassChecker {
     for (const Hypothesis& hypothesis : type_.hypotheses) check(hypothesis.condition, certain);
     check(type_.body, certain);
     if (whole_) check_derivatives_are_driven();
+    check_hidden_fields();
   }
 
  private:
@@ -108,11 +109,19 @@ class ClassChecker {
       for (const Block& inner : statement.blocks) check(inner, false);
       if (!statement.has_target() || statement.kind == Statement::Kind::RateOnly) continue;
       const Expression& target = statement.operands[0];
+      if (statement.kind == Statement::Kind::Equation && target.kind == Kind::Field)
+        check_lower_derivatives(target, certain);
       if (target.kind != Kind::Field || program_.semantics != Semantics::Of2015) continue;
       const auto [first, added] = (statement.is_equation() ? equations : assignments).emplace(target.index, &statement);
       if (!added) report(two_writes(type_.fields[target.index].name, *first->second, statement), certain);
     }
     check_for_loops(equations, certain);
+  }
+
+  void check_lower_derivatives(const Expression& target, bool certain) {
+    const Field* field = &type_.fields[target.index];
+    while (field->lower != no_field) field = &type_.fields[field->lower];
+    if (field->is_derivative()) report(no_lower_derivative(*field, target.span), certain);
   }
 
   /// A depth-first search with a stack of its own, since a chain of definitions can be long.
@@ -149,6 +158,17 @@ class ClassChecker {
           loop.emplace_back(type_.fields[visit.field].name, visit.span);
         return report(algebraic_loop(loop), certain);
       }
+    }
+  }
+
+  void check_hidden_fields() {
+    for (const Field& field : type_.fields) {
+      const Class* namesake = program_.find_class(field.name);
+      if (!namesake || !namesake->span.source || !field.span.source) continue;
+      program_.diagnostics.push_back(
+          {Severity::Warning, field.span,
+           fmt::format("`{}` is also the name of a {}, which hides this field", field.name, name_of(namesake->dialect)),
+           "give the field another name"});
     }
   }
 

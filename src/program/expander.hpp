@@ -46,6 +46,7 @@ class Expander {
   Value expand_partial(const Value& value, const Value& by, const Expression& expression);
   Value leaves_shaped_like(const Expression& place, const Value& shape);
   Value as_leaf(Expression expression);
+  static std::optional<std::uint32_t> leaf_number(const Value& value);
 
   Value differentiate(Value value, Derivative& derivative, Span span);
   Term leaf_slope(std::uint32_t leaf, Derivative& derivative, const std::optional<std::uint32_t>& by);

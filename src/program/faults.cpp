@@ -47,7 +47,16 @@ Error algebraic_loop(const std::vector<std::pair<std::string, Span>>& loop) {
   }
   return {loop[0].second,
           fmt::format("algebraic loop: {}{}`{}`", names, loop.size() > most_shown ? "... " : "", loop[0].first),
-          "an equation holds at all times; break the loop with a derivative or a discrete assignment", notes};
+          loop.size() == 1
+              ? fmt::format("an equation holds at all times; to change it once, assign it: {}+ = ...", loop[0].first)
+              : "an equation holds at all times; break the loop with a derivative or a discrete assignment",
+          notes};
+}
+
+Error no_lower_derivative(const Field& field, Span span) {
+  const std::string lower = field.name.substr(0, field.name.size() - 1);
+  return {span, fmt::format("`{}` is the derivative of `{}`, which is not declared", field.name, lower),
+          fmt::format("give `{}` an initial value", lower)};
 }
 
 Error fault_of(const Expression& fault) {

@@ -13,6 +13,7 @@ Error no_such_field(const Class& type, const std::string& name, Span span);
 Error two_writes(const std::string& name, const Statement& first, const Statement& second);
 /// Each name's equation reads the next name, and the last reads the first.
 Error algebraic_loop(const std::vector<std::pair<std::string, Span>>& loop);
+Error no_lower_derivative(const Field& field, Span span = {});
 Error fault_of(const Expression& fault);
 Diagnostic integer_never_equals_real(Span span);
 

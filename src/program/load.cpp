@@ -8,6 +8,7 @@
 #include "program/checks.hpp"
 #include "program/declarations.hpp"
 #include "program/expander.hpp"
+#include "program/fold_constants.hpp"
 #include "program/resolver.hpp"
 #include "program/static_pass.hpp"
 #include "program/traps.hpp"
@@ -86,7 +87,9 @@ class Gatherer {
     const std::string beside_top = path_beside(program_.sources.front().path(), name.text);
     const std::string library = path_beside(std::string(builtin_prefix) + "models/lib/", name.text);
     for (const std::string& path : {dialect == Dialect::Class ? beside_top : beside, beside, library}) {
-      if (program_.files.exists(path)) return path;
+      // A lesson called axis.acm may well include the library's file of that name.
+      const bool hides_library = canonical_path(path) == open_.back() && program_.files.exists(library);
+      if (program_.files.exists(path) && !hides_library) return path;
     }
     throw Error(fmt::format("cannot find the included file `{}`", name.text),
                 fmt::format("it is neither at `{}` nor in the standard library", beside));
@@ -114,6 +117,7 @@ void build(Program& program, const std::vector<syntax::File>& files, const LoadO
   analyse_usage(program);
   if (run_static_pass(program)) analyse_usage(program);
   check_program(program, !has_errors(program.diagnostics));
+  for (Class& type : program.classes) fold_constants(program, type);
 }
 
 }  // namespace

@@ -179,6 +179,10 @@ Error Resolver::explain_unknown(const Node& name) const {
   std::string hint = derivative ? "" : did_you_mean(name.text, candidates);
   if (is_callable(name.text)) hint = fmt::format("to call the function, write {}(...)", name.text);
   if (name.text == "simulator") hint = "only Main has the simulator; pass it on as an argument";
+  if (name.text == "t" || name.text == "time")
+    hint =
+        fmt::format("for a clock, declare {0} and {0}' under `{1}` and add the equation {0}' = 1", name.text, section);
+  if (name.text == "e" && hint.empty()) hint = "write e to the power x as exp(x)";
   if (hint.empty()) {
     hint = fmt::format("declare it under `{}`, as in {} {} {}", section, name.text,
                        type_.dialect == Dialect::Class ? ":=" : "=", name.text.starts_with("_3D") ? "()" : "0");

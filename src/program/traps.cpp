@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace saltus {
@@ -29,7 +31,9 @@ void check_indentation(const Node& statement, const Node& next, Diagnostics& dia
 
   const Position start = next.span.start();
   const bool same_line = start.line == body.span.after().line();
-  const bool indented = start.column > statement.span.start().column && start.column >= body.span.start().column;
+  const int inside = loop ? body.span.start().column
+                          : std::min(body.span.start().column, statement.children.back().span.start().column + 1);
+  const bool indented = start.column > statement.span.start().column && start.column >= inside;
   if (!same_line && !indented) return;
   const char* keyword = loop ? "do" : "else";
   diagnostics.push_back(
@@ -38,9 +42,24 @@ void check_indentation(const Node& statement, const Node& next, Diagnostics& dia
        fmt::format("`{0}` takes one statement; write {0} (first, second) to include this one", keyword)});
 }
 
+/// Often the sign of an equation that has slipped in among the initial values.
+void check_repeated_entries(const Node& entries, Diagnostics& diagnostics) {
+  std::map<std::string_view, const Node*> seen;
+  for (const Node& entry : entries.children) {
+    const Node* const earlier = std::exchange(seen[entry[0].text], &entry);
+    if (!earlier || (*earlier)[2].span.text() == entry[2].span.text()) continue;
+    diagnostics.push_back({Severity::Warning,
+                           entry.span,
+                           fmt::format("`{}` has two initial values, and this later one counts", entry[0].text),
+                           "remove one of them",
+                           {note_at(earlier->span, "the other is here")}});
+  }
+}
+
 }  // namespace
 
 void warn_about_traps(const Node& node, Diagnostics& diagnostics) {
+  if (node.kind == Kind::Class) check_repeated_entries(node[2], diagnostics);
   if (node.kind == Kind::Chain) check_negated_base(node, diagnostics);
   for (std::size_t i = 0; i < node.size(); ++i) {
     if (node.kind == Kind::List && i > 0) check_indentation(node[i - 1], node[i], diagnostics);

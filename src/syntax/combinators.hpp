@@ -166,6 +166,11 @@ inline Cursor skip_statement(Cursor start, Cursor fault, std::string_view separa
   }
 }
 
+/// After a false start, all that follows would be misread too.
+inline void refuse_false_start(Cursor start, Dialect dialect) {
+  if (const std::optional<Error> error = explain_false_start(start, dialect)) throw Derailed{error->diagnostic};
+}
+
 enum class Items { Expressions, Statements, InitialValues };
 
 /// A list, perhaps empty. After a missing separator or a faulty simple statement it reports and goes on.
@@ -183,12 +188,14 @@ constexpr auto list_of(Items items, auto item, std::string_view wanted) {
             if (items == Items::Expressions) return true;
             throw explain_unexpected(at, fmt::format("`{}`", separator), state.dialect);
           }
+          if (items != Items::Expressions) refuse_false_start(at, state.dialect);
           if (at[-1].span.line() == at->span.line()) throw explain_missing_separator(at, separator);
           if (items == Items::Expressions) return true;
           state.diagnostics.push_back(explain_missing_separator(at, separator).diagnostic);
         }
       } catch (const Error& error) {
         if (items == Items::Expressions) throw;
+        refuse_false_start(start, state.dialect);
         if (opens_block(*start, state.dialect)) throw Derailed{error.diagnostic};
         state.diagnostics.push_back(error.diagnostic);
         state.has_all_names = state.has_all_names && items == Items::Statements;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "base/dialect.hpp"
 #include "syntax/lexer.hpp"
 
@@ -12,5 +14,7 @@ Error explain_unexpected(const Token* found, std::string_view wanted, Dialect di
 Error explain_missing_separator(const Token* found, std::string_view separator);
 /// `found` stands where `closer` should end what `opener` began.
 Error explain_unclosed(const Token& opener, std::string_view closer, const Token* found, Dialect dialect);
+/// Whether a faulty statement starts with a misspelt keyword, a word of another language or a case of `match`.
+std::optional<Error> explain_false_start(const Token* start, Dialect dialect);
 
 }  // namespace saltus::syntax

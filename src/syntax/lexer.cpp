@@ -199,7 +199,7 @@ class Lexer {
       if (skip(symbol)) return add_symbol(symbol);
     }
     const char32_t c = take_character(rest_);
-    if (c == 0) {
+    if (source_.text().find('\0') != std::string::npos) {
       rest_ = {};
       throw Error(Span{&source_, start_, start_}, "this is not a text file", "save the model as plain text");
     }

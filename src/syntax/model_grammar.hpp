@@ -56,7 +56,9 @@ inline constexpr auto binding =
 
 inline constexpr auto body = (ahead(at_group) >> enclosed("(", block, ")")) | expect(statement, "a statement");
 inline constexpr auto branch = an_expression >> expect("then") >> block;
-inline constexpr auto conditional = node(Kind::If, enclosed("if", branch >> *(token("elseif") >> branch), "noelse",
+/// `else if` means the same as `elseif`, and read like this a chain of them is not nested.
+inline constexpr auto else_if = token("elseif") | (token("else") >> token("if"));
+inline constexpr auto conditional = node(Kind::If, enclosed("if", branch >> *(else_if >> branch), "noelse",
                                                             token("noelse") | node(Kind::Else, token("else") >> body)));
 
 inline constexpr auto constant_def =

@@ -50,8 +50,10 @@ Error explain_stray(Cursor at, const State& state) {
             fmt::format("expected `initially`, `always` or `model`, but found `{}`", excerpt(at->span.text())),
             guess.empty() ? "initial values go under `initially`, and statements under `always`" : guess};
   }
-  return {at->span, fmt::format("expected `{}`, but found `{}`", keyword, excerpt(at->span.text())),
-          fmt::format("a program is a list of declarations such as `{} Main(simulator)`", keyword)};
+  const std::string guess = did_you_mean(at->text, {"model", "class", "#include"});
+  return {
+      at->span, fmt::format("expected `{}`, but found `{}`", keyword, excerpt(at->span.text())),
+      guess.empty() ? fmt::format("a program is a list of declarations such as `{} Main(simulator)`", keyword) : guess};
 }
 
 constexpr auto stray = grammar::Parser([](Cursor& at, State& state, auto) -> bool { throw explain_stray(at, state); });

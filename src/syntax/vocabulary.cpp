@@ -98,6 +98,13 @@ bool is_binary_operator(const Token& token, Dialect dialect) {
 
 bool is_shape_kind(const Token& token) { return among(" Sphere Box Cylinder Cone Text Obj Triangle ", token); }
 
+std::vector<std::string> statement_keywords(Dialect dialect) {
+  if (dialect == Dialect::Class)
+    return {"if", "else", "end", "switch", "case", "for", "create", "terminate", "move", "private", "class"};
+  return {"if",        "else", "elseif",     "noelse",    "match",  "foreach", "create",
+          "terminate", "move", "hypothesis", "initially", "always", "model"};
+}
+
 Node group_by_precedence(std::vector<Node> row) { return group(row); }
 
 }  // namespace saltus::syntax

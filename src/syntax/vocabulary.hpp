@@ -16,6 +16,8 @@ bool starts_expression(const Token& token, Dialect dialect);
 bool starts_statement(const Token& token, Dialect dialect);
 bool is_binary_operator(const Token& token, Dialect dialect);
 bool is_shape_kind(const Token& token);
+/// The reserved words that can stand where a statement could start.
+std::vector<std::string> statement_keywords(Dialect dialect);
 
 /// Turns a flat row of operands and operators into Chains, by precedence.
 Node group_by_precedence(std::vector<Node> row);

@@ -307,7 +307,10 @@ Value Evaluator::print(const Expression& expression) {
   const Value::Items values = evaluate_all(expression.operands);
   note_effect();
   std::string line;
-  for (const Value& value : values) line += value.is_text() ? value.text() : to_text(value);
+  for (const Value& value : values) {
+    if (!line.empty() && line.back() != ' ' && line.back() != '=') line += ' ';
+    line += value.is_text() ? value.text() : to_text(value);
+  }
   std::string& last = scope.self->printed[&expression];
   if (line != last && pass_.world.on_print) pass_.world.on_print(line);
   last = line;

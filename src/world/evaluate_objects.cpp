@@ -14,11 +14,14 @@ using Kind = Expression::Kind;
 Object& live_object(const Value& value, const Expression& expression) {
   const auto text = [&] { return excerpt(expression.span.text(), 30); };
   if (value.kind() != Value::Kind::Reference || !value.identity()) {
-    throw Error(expression.span, fmt::format("`{}` must be an object here, but it is {}", text(), describe(value)));
+    throw Error(expression.span, fmt::format("`{}` must be an object here, but it is {}", text(), describe(value)),
+                value.kind() == Value::Kind::Class ? "create an object of it, and name the field that holds that" : "");
   }
   Object& object = *object_in(value);
-  if (!object.alive)
-    throw Error(expression.span, fmt::format("`{}` is {}, which has been terminated", text(), object.description()));
+  if (!object.alive) {
+    throw Error(expression.span, fmt::format("the `{}` in `{}` has been terminated", object.type->name, text()),
+                "switch to a mode that does not use it, together with the `terminate`");
+  }
   return object;
 }
 

@@ -1,8 +1,8 @@
 // The three schedules of a continuous step. They differ in when an equation is stored and what it sees.
 #include <fmt/core.h>
 
-#include "program/faults.hpp"
 #include "world/definitions.hpp"
+#include "world/integrals.hpp"
 
 namespace saltus {
 namespace {
@@ -18,22 +18,6 @@ void walk_equations(Pass& pass, Evaluator& evaluator, Object& object, const Visi
       visit(statement, *place);
     }
   });
-}
-
-bool is_numeric(const Value& value) { return value.all_leaves(std::mem_fn(&Value::is_number)); }
-
-Error unfit_rate(const Place& place, const Value& rate) {
-  return Error(fmt::format("`{}` is {}, so it cannot change at a rate that is {}", place.name(),
-                           describe(place.value()), describe(rate)),
-               "a variable and its derivative must be numbers, or vectors of one size");
-}
-
-Place lower_place(const Place& place) {
-  const Field& field = place.declaration();
-  if (field.lower != no_field) return place.in(field.lower);
-  const std::string lower = field.name.substr(0, field.name.size() - 1);
-  throw Error(fmt::format("`{}` is the derivative of `{}`, which is not declared", field.name, lower),
-              fmt::format("give `{}` an initial value", lower));
 }
 
 /// `state + rate * h`, with the class dialect's rules for vectors.
@@ -75,102 +59,6 @@ void step_2013(Pass& pass) {
   }
 }
 
-/// The places that a step integrates.
-class Integrals {
- public:
-  struct Integral {
-    Place place;
-    /// The equation that leads to it. Its place is the derivative that it was written for.
-    Binding origin;
-    /// Whether the rate is the right side of that equation, or else the next higher derivative.
-    bool direct;
-  };
-
-  explicit Integrals(Pass& pass) : pass_(pass) {}
-
-  void add(Integral integral) {
-    const std::optional<std::size_t> clash = places_.add(integral.place, all.size());
-    if (!clash) return all.push_back(std::move(integral));
-    const Integral& first = all[*clash];
-    // Equations for x' and x'' both integrate x. If one object states both, a better message follows for x'.
-    const bool one_owner = first.origin.scope.self == integral.origin.scope.self;
-    if (first.place.path != integral.place.path || (first.direct != integral.direct && !one_owner)) {
-      throw two_writes(integral.place.name() + '\'', *first.origin.statement, *integral.origin.statement);
-    }
-  }
-
-  /// An equation for x'' integrates x' and x.
-  void add_implied_by(const Binding& equation) {
-    if (equation.statement->kind == Kind::RateOnly) return add({equation.place, equation, true});
-    if (equation.statement->kind == Kind::ValueOnly) return;
-    for (Place place = equation.place; place.declaration().is_derivative();) {
-      const bool direct = place.field == equation.place.field;
-      place = lower_place(place);
-      add({place, equation, direct});
-    }
-  }
-
-  const PlaceIndex& places() const { return places_; }
-
-  /// From here on, the places hold their values during the step. Like fields are sorted together, so that they can
-  /// run as vectors.
-  void start() {
-    const auto key = [](const Place& p) { return std::tie(p.object->type->index, p.field); };
-    std::stable_sort(all.begin(), all.end(), [&](const Integral& a, const Integral& b) {
-      if (key(a.place) != key(b.place)) return key(a.place) < key(b.place);
-      return std::tie(a.place.object->serial, a.place.path) < std::tie(b.place.object->serial, b.place.path);
-    });
-    for (const Integral& integral : all) {
-      blamed(integral, [&] {
-        Value state = integral.place.value();
-        state.change_each_leaf([&](Value& leaf) {
-          if (!leaf.is_number())
-            throw Error(fmt::format("`{}` is {}, so it cannot flow", integral.place.name(), describe(leaf)));
-          leaf = Value::real(pass_.graph.alias(leaf.term()));
-        });
-        integral.place.store(std::move(state));
-      });
-    }
-  }
-
-  template <class RateOf>
-  void record_flows(const RateOf& rate_of) {
-    for (const Integral& integral : all) blamed(integral, [&] { record_flow(integral, rate_of(integral)); });
-  }
-
-  static Value higher_value(const Integral& integral) {
-    return integral.place.in(integral.place.declaration().higher).value();
-  }
-
-  template <class Work>
-  static void blamed(const Integral& integral, const Work& work) {
-    const Statement* statement = integral.origin.statement;
-    blaming(*integral.origin.scope.self, statement ? statement->span : integral.place.declaration().span, work);
-  }
-
-  std::vector<Integral> all;
-
- private:
-  void record_flow(const Integral& integral, const Value& rate) {
-    const Value& state = integral.place.value();
-    const bool may_be_longer =
-        pass_.rules.semantics != Semantics::Of2015 && rate.scalars() > state.scalars() && state.is_vector();
-    if (!is_numeric(rate) || !(rate.is_scalar() || rate.scalars() == state.scalars() || may_be_longer)) {
-      throw unfit_rate(integral.place, rate);
-    }
-    std::vector<Term> rates;
-    rate.for_each_leaf([&](const Value& leaf) { rates.push_back(leaf.term()); });
-    std::size_t next = 0;
-    state.for_each_leaf([&](const Value& leaf) {
-      pass_.flows.push_back({leaf.term(), rates[rate.is_scalar() ? 0 : next++], !integral.direct, integral.place.object,
-                             integral.place.field, integral.origin.statement});
-    });
-  }
-
-  Pass& pass_;
-  PlaceIndex places_;
-};
-
 Error both_defined_and_integrated(const Place& place, const Binding& definition, const Binding& integration) {
   return {definition.statement->span,
           fmt::format("`{}` has two equations at once: this one, and one for its derivative `{}`", place.name(),
@@ -198,18 +86,18 @@ void step_2014(Pass& pass) {
     walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
       Value rate = evaluator.evaluate(equation.operands[1]);
       if (equation.kind != Kind::RateOnly) written.add(equation, place, rate);
-      const std::size_t first_new = integrals.all.size();
+      const std::size_t first_new = integrals.all().size();
       integrals.add_implied_by({&equation, place, evaluator.scope});
       // A number with a vector for its rate becomes a vector, and a longer vector is cut. Adding -0 changes nothing
       // else.
-      for (const auto& integral : std::span(integrals.all).subspan(first_new)) {
+      for (const auto& integral : std::span(integrals.all()).subspan(first_new)) {
         if (!rate.is_vector() || rate.weight() == integral.place.value().weight()) break;
         rate.change_each_leaf([](Value& leaf) { leaf = leaf.is_number() ? Value::real(-0.0) : leaf; });
         rate = reshaped.emplace_back(integral.place, advanced(pass, integral.place, rate, 1)).second;
       }
     });
   }
-  for (const auto& integral : integrals.all) {
+  for (const auto& integral : integrals.all()) {
     written.places().for_each_overlap(integral.place, [&](std::size_t number) {
       // A parent may overwrite what its child integrates.
       if (written[number].scope.self != integral.origin.scope.self) return;
@@ -231,7 +119,7 @@ void step_2014(Pass& pass) {
   integrals.start();
   integrals.record_flows([&](const Integrals::Integral& integral) {
     return integral.direct ? evaluator.evaluate(integral.origin.right_side(), integral.origin.scope)
-                           : Integrals::higher_value(integral);
+                           : integral.higher_value();
   });
   written.store_all();
 }
@@ -254,7 +142,7 @@ void add_undefined_parts(const Place& place, const Definitions& definitions, Int
 }
 
 void require_all_driven(const Pass& pass, const Definitions& definitions, const Integrals& integrals) {
-  for (const auto& integral : integrals.all) {
+  for (const auto& integral : integrals.all()) {
     if (const auto clash = definitions.places().find_overlap(integral.place)) {
       const Binding& definition = definitions.all()[*clash];
       throw ObjectError(both_defined_and_integrated(integral.place, definition, integral.origin),
@@ -299,7 +187,7 @@ void step_2015(Pass& pass) {
   integrals.record_flows([&](const Integrals::Integral& integral) {
     const Binding& origin = integral.origin;
     const bool rate_only = origin.statement && origin.statement->kind == Kind::RateOnly;
-    return rate_only ? evaluator.evaluate(origin.right_side(), origin.scope) : Integrals::higher_value(integral);
+    return rate_only ? evaluator.evaluate(origin.right_side(), origin.scope) : integral.higher_value();
   });
 }
 

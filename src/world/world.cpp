@@ -64,6 +64,13 @@ Object& World::begin_object(const Class& type, Object* creator, std::string_view
     }
   }
   if (creator) object.acumen_random = creator->acumen_random.split();
+  // The id and the path name all its creators, so a long line of them takes room even without fields.
+  object.weight = (object.id.size() * sizeof(std::uint32_t) + object.path.size()) / sizeof(Value);
+  if ((weight_ += object.weight) > limits().scalars) {
+    throw limits().exceeded(&Limits::scalars,
+                            fmt::format("there is no room for another `{}`, which comes after {} creators", type.name,
+                                        object.id.size() - 1));
+  }
   if (!simulator_ && &type == program_.simulator) simulator_ = &object;
   object.random = RandomStream(seed_, object.id);
   return object;
@@ -75,9 +82,8 @@ void World::initialise(Object& object, int field, Value value) {
     value = overrides_[i].value;
     override_used_[i] = true;
   }
-  const std::size_t weight = value.weight() + object.id.size() / 8;  // a long line of creators takes room too
-  object.weight += weight;
-  if ((weight_ += weight) > limits().scalars) {
+  object.weight += value.weight();
+  if ((weight_ += value.weight()) > limits().scalars) {
     throw limits().exceeded(&Limits::scalars, fmt::format("there is no room for another `{}`", object.type->name));
   }
   object.fields[field] = std::move(value);
