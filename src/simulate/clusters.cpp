@@ -155,8 +155,10 @@ Cluster& Clusters::form(std::span<Object* const> members) {
   }
   describe_relations(cluster, world_);
 
+  cluster.serial = ++formed_;
   cluster.status = Cluster::Status::Awake;
   cluster.last_jump = cluster.last_check = nullptr;
+  cluster.last_reset = nullptr;
   cluster.published_layout = cluster.layout = &present_layout(cluster);
   cluster.slots.resize(cluster.layout->slots);
   for (const Layout::Entry& entry : cluster.layout->entries) {
@@ -172,7 +174,7 @@ Layout& Clusters::present_layout(Cluster& cluster) {
   for (Object* member : cluster.members) {
     // With located events a variable never stops flowing, so it is a real number from the start.
     for (std::size_t field = 0; rules_.located && field < member->fields.size(); ++field) {
-      if (member->type->fields[field].higher == no_field) continue;
+      if (member->type->fields[field].higher == no_field && !member->type->fields[field].is_derivative()) continue;
       member->fields[field].change_each_leaf(
           [](Value& leaf) { leaf = leaf.is_number() ? Value::real(leaf.term()) : leaf; });
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/layout.hpp"
+#include "simulate/trace.hpp"
 #include "world/pass.hpp"
 
 namespace saltus {
@@ -18,12 +18,16 @@ struct Cluster {
   std::uint32_t position_of(const Object* member) const;
 
   std::uint32_t index = 0;
+  /// Differs between the clusters that have had one index.
+  std::uint64_t serial = 0;
   Status status = Status::Dissolved;
   Layout* layout = nullptr;
   std::vector<double> slots{};
   /// The last discrete iteration, and the last check of hypotheses if there are any.
   Trace* last_jump = nullptr;
   Trace* last_check = nullptr;
+  /// The assignment of the last jump, for messages.
+  const Trace::Act* last_reset = nullptr;
 
   /// In walk order.
   std::vector<Object*> members{};
@@ -68,6 +72,7 @@ class Clusters {
   World& world_;
   const Rules& rules_;
   std::vector<std::unique_ptr<Cluster>> pool_;
+  std::uint64_t formed_ = 0;
   std::vector<std::uint32_t> free_;
   std::vector<std::uint32_t> dissolved_;
   std::vector<std::shared_ptr<Object>> loose_;

@@ -52,13 +52,11 @@ bool DiscreteLoop::settle(std::vector<Cluster*>& clusters) {
       (again ? next_ : clusters).push_back(cluster);
       main_changed = main_changed || (again && cluster == main);
     }
-    if (restructured_) {
-      finish_restructuring();
-      drop_dissolved(clusters);
-    }
+    if (restructured_) finish_restructuring();
     if (main_changed) engine_.read_settings();
     awake_.swap(next_);
   }
+  drop_dissolved(clusters);
   engine_.clusters.recycle();
   return changed_;
 }
@@ -146,7 +144,7 @@ void DiscreteLoop::log_jumps(Cluster& cluster, std::span<const Trace::Act> assig
         continue;
       Event::Change change{act->field, cluster.value(member, act->field), after(*act)};
       if (numerically_same(change.before, change.after)) continue;
-      if (!jump.span.source) jump.span = act->statement->span;
+      if (!jump.span.source) jump.span = (cluster.last_reset = &*act)->statement->span;
       if (journal.wants_events()) jump.changes.push_back(std::move(change));
     }
     if (!jump.span.source) continue;

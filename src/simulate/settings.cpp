@@ -46,7 +46,7 @@ void Settings::refuse_step() const {
   const bool tiny = time_step_ > 0 && !std::isinf(time_step_);
   throw Error(place_of(SimulatorField::TimeStep),
               fmt::format("`simulator.timeStep` is {}, {}", number_text(time_step_),
-                          tiny ? "which is too small to move the time on" : "but it must be a positive number"));
+                          tiny ? "which is too small ever to reach the end time" : "but it must be a positive number"));
 }
 
 void Settings::check_expectation(const Cluster& cluster, const Object& simulator) const {

@@ -19,7 +19,10 @@ class Settings {
   double time_step() const { return time_step_; }
   /// Throws an Error unless a step can be taken from this time.
   void check_step(double time) const {
-    if (!(time + time_step_ > time) || std::isinf(time_step_) || unknown_method_) refuse_step();
+    constexpr double most_steps = 1e15;  // a model may stop itself long before a huge end time
+    const double horizon = end_time_ > 1e6 ? time : end_time_;
+    if (!(time + time_step_ > time) || time_step_ * most_steps < horizon || std::isinf(time_step_) || unknown_method_)
+      refuse_step();
   }
   /// Throws an Error unless `observes` has come to `expects`.
   void check_expectation(const Cluster& cluster, const Object& simulator) const;

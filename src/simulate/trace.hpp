@@ -55,8 +55,8 @@ struct Trace {
   Trace* next_jump = nullptr;
   Trace* jump_after_step = nullptr;
   Trace* step = nullptr;
-  /// For the Flows to number what it has built on this trace.
-  std::optional<std::size_t> flow_cache;
+  /// For a quiet jump: where the RoutineCache lists its routines.
+  std::optional<std::size_t> routines;
 };
 
 }  // namespace saltus

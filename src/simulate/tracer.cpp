@@ -36,7 +36,7 @@ std::vector<Trace::Act> first_for_each_field(std::vector<Trace::Act> acts) {
 }  // namespace
 
 void Tracer::load(Cluster& cluster) {
-  cluster.slots[time_slot] = moment_.time;
+  cluster.slots[time_slot] = moment_.time + moment_.lead;
   cluster.slots[time_step_slot] = moment_.time_step;
   if (registers_.size() < cluster.slots.size()) registers_.resize(cluster.slots.size());
   std::copy(cluster.slots.begin(), cluster.slots.end(), registers_.begin());
@@ -84,7 +84,7 @@ Trace* Tracer::record(Cluster& cluster, Phase phase) {
             moment_,
             cluster.members,
             graph,
-            graph.input(time_slot, moment_.time, true),
+            graph.input(time_slot, cluster.slots[time_slot], true),
             graph.input(time_step_slot, moment_.time_step)};
   cluster.publish(graph);
   cluster.published_layout = nullptr;  // the pass uses the fields as scratch space

@@ -60,10 +60,6 @@ SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigne
   if (whole < run.size()) execute_scattered(run.subspan(whole), registers);
 }
 
-Register looked_up(const Tape& tape, const Instruction& lookup, double index) {
-  return tape.tables[lookup.b + 1 + table_position(index, tape.tables[lookup.b])];
-}
-
 }  // namespace
 
 int execute(const Tape& tape, double* r) {
@@ -74,7 +70,7 @@ int execute(const Tape& tape, double* r) {
   case Op::name: r[i->result] = compute(Op::name, r[i->a], r[i->b], r[i->c]); break;
       SALTUS_OPS(SALTUS_CASE)
 #undef SALTUS_CASE
-      case Op::Lookup: r[i->result] = r[looked_up(tape, *i, r[i->a])]; break;
+      case Op::Lookup: r[i->result] = r[tape.looked_up(*i, r[i->a])]; break;
       case Op::Require:
         if (r[i->a] == 0) return static_cast<int>(i->result);
         break;
@@ -99,7 +95,7 @@ SALTUS_VECTORISED void execute_lanes(const Tape& tape, const LaneBlock& lanes) {
       compute_rows(i.op, block.row(i.result), block.row(i.a), block.row(i.b), block.row(i.c), block.width);
     } else if (i.op == Op::Lookup) {
       for (std::size_t lane = 0; lane < block.width; ++lane) {
-        block.row(i.result)[lane] = block.row(looked_up(tape, i, block.row(i.a)[lane]))[lane];
+        block.row(i.result)[lane] = block.row(tape.looked_up(i, block.row(i.a)[lane]))[lane];
       }
     }
   }

@@ -9,8 +9,7 @@ namespace {
 /// Returns whether it swapped.
 Term raise_if_larger(std::vector<Term>& upper, std::vector<Term>& lower, std::size_t column) {
   if (lower[column].is(0)) return 0;
-  const Term larger =
-      upper[column].is(0) ? Term(1) : apply(Op::Less, apply(Op::Abs, upper[column]), apply(Op::Abs, lower[column]));
+  const Term larger = upper[column].is(0) ? Term(1) : apply(Op::Outweighs, lower[column], upper[column]);
   for (std::size_t j = column; j < upper.size(); ++j) {
     const Term raised = apply(Op::Select, larger, lower[j], upper[j]);
     lower[j] = apply(Op::Select, larger, upper[j], lower[j]);

@@ -65,6 +65,7 @@ inline double wrapped_product(double a, double b) {
   OP(Equal, 2, a == b ? 1.0 : 0.0)                                            \
   OP(Same, 2, (a == b) | ((a != a) & (b != b)) ? 1.0 : 0.0)                   \
   OP(Finite, 1, std::abs(a) < HUGE_VAL ? 1.0 : 0.0)                           \
+  OP(Outweighs, 2, std::abs(a) > std::abs(b) ? 1.0 : 0.0)                     \
   OP(Not, 1, 1.0 - a)                                                         \
   OP(And, 2, (a * b))                                                         \
   OP(Or, 2, a < b ? b : a)                                                    \

@@ -27,6 +27,10 @@ struct Instruction {
 
 /// Straight-line register code.
 struct Tape {
+  Register looked_up(const Instruction& lookup, double index) const {
+    return tables[lookup.b + 1 + table_position(index, tables[lookup.b])];
+  }
+
   std::vector<Instruction> code;
   /// Each table is its length and then its registers.
   std::vector<Register> tables;

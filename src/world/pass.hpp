@@ -34,6 +34,8 @@ struct Moment {
   std::vector<std::pair<double, double>> ties{};
   /// The pass only asks what would happen: any effect beyond the fields throws a NotRepeatable.
   bool trial = false;
+  /// Events within rounding of each other share one `time`. The model's code sees it plus this, to be past them all.
+  double lead = 0;
 };
 
 struct NotRepeatable {};

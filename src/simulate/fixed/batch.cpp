@@ -40,9 +40,10 @@ constexpr auto is_not_finite = [](double x) { return !(std::abs(x) < HUGE_VAL); 
 
 }  // namespace
 
-Batch::Batch(const Routine& routine, Semantics semantics, Method method, std::size_t fewest_lanes)
+Batch::Batch(const Routine& routine, Semantics semantics, Method method, std::size_t fewest_lanes, std::size_t& weight)
     : kernel_(routine, semantics, method), method_(method), fewest_lanes_(fewest_lanes) {
   set_width(1);
+  weight += kernel_.weight;
 }
 
 void Batch::copy_lane(std::size_t from, std::size_t to) {

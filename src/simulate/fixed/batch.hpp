@@ -16,7 +16,8 @@ struct StepTimes {
 /// takes its whole step before the next one starts. The spare lanes of the last tile repeat a real one.
 class Batch {
  public:
-  Batch(const Routine& routine, Semantics semantics, Method method, std::size_t fewest_lanes);
+  /// It adds to `weight`, a measure of the memory in use.
+  Batch(const Routine& routine, Semantics semantics, Method method, std::size_t fewest_lanes, std::size_t& weight);
 
   const Kernel& kernel() const { return kernel_; }
   std::size_t size() const { return clusters_.size(); }

@@ -51,25 +51,10 @@ class FixedSteps : public Flows {
     std::uint64_t entered = 0;
   };
 
-  Batch& batch_for(const Routine& routine, Trace& quiet_jump) {
-    if (!quiet_jump.flow_cache) {
-      quiet_jump.flow_cache = batches_.size();
-      batches_.emplace_back();
-    }
-    std::vector<std::unique_ptr<Batch>>& candidates = batches_[*quiet_jump.flow_cache];
-    for (std::size_t i = 0; i < candidates.size() && routine.step->repeatable; ++i) {
-      if (candidates[i]->kernel().routine == routine) return *candidates[i];
-    }
-    candidates.push_back(std::make_unique<Batch>(routine, engine_.rules.semantics, engine_.settings.method(),
-                                                 engine_.options.fewest_lanes));
-    weight_ += candidates.back()->kernel().weight;
-    return *candidates.back();
-  }
-
   void admit(Cluster& cluster) {
     const Trace& step = engine_.find_step(cluster);
-    Batch& batch = batch_for({&step, cluster.last_jump, cluster.layout->has_hypotheses ? cluster.last_check : nullptr},
-                             *cluster.last_jump);
+    Batch& batch = batches_.of(cluster, step, engine_.rules.semantics, engine_.settings.method(),
+                               engine_.options.fewest_lanes, weight_);
     if (seats_.size() <= cluster.index) seats_.resize(cluster.index + 1);
     seats_[cluster.index] = {&batch, batch.size(), steps_taken_};
     if (batch.size() == 0 && batch.has_work()) busy_.push_back(&batch);
@@ -120,8 +105,7 @@ class FixedSteps : public Flows {
   Engine& engine_;
   DiscreteLoop& loop_;
   const bool defines_;
-  /// By the `flow_cache` of their quiet jump.
-  std::vector<std::vector<std::unique_ptr<Batch>>> batches_;
+  RoutineCache<Batch> batches_;
   std::vector<Batch*> busy_;
   /// By cluster.
   std::vector<Seat> seats_;

@@ -1,21 +1,10 @@
 #pragma once
 
 #include "simulate/options.hpp"
-#include "simulate/trace.hpp"
+#include "simulate/routine.hpp"
 #include "tape/execute.hpp"
 
 namespace saltus {
-
-/// The traces that a cluster repeats at every step for as long as nothing happens to it.
-struct Routine {
-  const Trace* step;
-  /// The discrete iteration that changes nothing.
-  const Trace* quiet_jump;
-  /// Null without hypotheses.
-  const Trace* check;
-
-  bool operator==(const Routine&) const = default;
-};
 
 /// A routine as code for fixed steps. Each cluster that runs it has a lane with these rows, in order:
 ///   states   what the stepper integrates

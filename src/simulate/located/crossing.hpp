@@ -1,0 +1,48 @@
+#pragma once
+
+#include "simulate/located/enclosure.hpp"
+#include "simulate/located/solver.hpp"
+
+namespace saltus {
+
+/// Finds where a segment first leaves its piece. Enclosures rule out a crossing in a stretch, or else the stretch is
+/// halved, so a gap that goes out and comes back inside the step is found too.
+///
+/// An excursion no larger than rounding errors does not count, or a gap that stays at zero would cross for ever.
+class CrossingFinder {
+ public:
+  explicit CrossingFinder(Tolerance tolerance) : tolerance_(tolerance) {}
+
+  /// The fraction of the segment that is just past the first crossing, and past any others that follow within
+  /// `window` of time. `point` gives the slots.
+  std::optional<double> first_crossing(Piece& piece, const Segment& segment, const Point& point, double window);
+  /// Whether some search had to fall back on the ends of its stretches.
+  bool has_given_up() const { return given_up_; }
+
+ private:
+  struct Bracket {
+    double inside;
+    double outside;
+  };
+
+  std::span<const double> gaps_at(double fraction);
+  /// Positive inside the piece, and negative outside.
+  double margin(std::size_t surface, double gap) const;
+  bool is_clear(double from, double to);
+  std::optional<double> search(double from, double to);
+  std::optional<Bracket> bracket(double from, double to);
+  std::size_t count_outside(double fraction);
+
+  Tolerance tolerance_;
+  Piece* piece_ = nullptr;
+  const Segment* segment_ = nullptr;
+  /// For each surface: the rounding error of its gap, the solver's tolerance for it, and how far outside it started.
+  std::vector<double> noise_;
+  std::vector<double> tolerated_;
+  std::vector<double> head_start_;
+  std::vector<Enclosure> registers_;
+  std::size_t enclosures_ = 0;
+  bool given_up_ = false;
+};
+
+}  // namespace saltus

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "simulate/located/piece.hpp"
+
+namespace saltus {
+
+/// Carries out operations for a Rewriter so that the results are smooth: a relation between flowing values becomes its
+/// present truth, and a kink becomes its present branch. Each leaves a surface in the piece.
+class Freezer {
+ public:
+  explicit Freezer(Piece& piece) : piece_(piece) {}
+
+  Term operator()(Op op, const Term& a, const Term& b, const Term& c);
+
+ private:
+  /// Keeps `a - b` among `sides` if it is there now, and out of them if not. Returns whether it is there.
+  bool hold(const Term& a, const Term& b, unsigned sides, bool equality = false);
+  Term hold_step(Op op, const Term& a);
+  std::uint64_t key_of(const Term& term);
+
+  Piece& piece_;
+  std::vector<std::uint64_t> keys_;
+  std::unordered_map<std::uint64_t, std::size_t> surfaces_by_key_;
+};
+
+}  // namespace saltus

@@ -1,0 +1,199 @@
+#include "simulate/located/integrator.hpp"
+
+#include <fmt/core.h>
+
+#include <cfloat>
+
+#include "base/text.hpp"
+#include "world/walk.hpp"
+
+namespace saltus {
+namespace {
+
+/// Stiff factors a dense matrix at every step.
+constexpr std::size_t most_stiff_states = 1000;
+
+struct Variable {
+  const Object& object;
+  std::string name;
+  Span span;
+};
+
+Variable variable_of(const Situation& situation, std::size_t state) {
+  const Trace::Act& origin = situation.regime->routine.step->states[state].origin;
+  const Object& object = *situation.cluster->members[origin.member];
+  return {object, object.name_of(origin.field),
+          origin.statement ? origin.statement->span : object.type->fields[origin.field].span};
+}
+
+std::size_t largest_of(const std::vector<double>& values) {
+  return std::ranges::max_element(values, {}, [](double x) { return std::isfinite(x) ? std::abs(x) : HUGE_VAL; }) -
+         values.begin();
+}
+
+}  // namespace
+
+Point Course::point_at(double time) const {
+  Point point = situation.point;
+  point.time = time;
+  if (segment.length > 0)
+    segment.state_at(std::min((time - segment.start) / segment.length, exit.value_or(1)), point.x);
+  return point;
+}
+
+Point Course::exit_point() const {
+  Point point = situation.point;
+  if (forced) return point;
+  point.time = until();
+  segment.state_at(*exit, point.x);
+  return point;
+}
+
+Integrator::Integrator(Engine& engine, Method method, Tolerance tolerance)
+    : engine_(engine),
+      method_(method),
+      tolerance_(tolerance),
+      solver_(method == Method::Stiff ? make_rosenbrock(tolerance) : make_dormand_prince(tolerance)),
+      finder_(tolerance) {}
+
+void Integrator::restart(Course& course) {
+  const Point& point = course.situation.point;
+  if (method_ == Method::Stiff && point.x.size() > most_stiff_states) {
+    throw Error(
+        course.situation.cluster->members[0]->type->span,
+        fmt::format("Stiff cannot solve {} linked variables: the limit is {}", point.x.size(), most_stiff_states),
+        "use Adaptive, or a fixed step that is short enough");
+  }
+  point.load_into(course.piece().flow());
+  const std::span<const double> rates = course.piece().flow()();
+  course.rates.assign(rates.begin(), rates.end());
+  course.segment.length = 0;
+  course.exit.reset();
+  course.forced = false;
+  if (course.proposal == 0) course.proposal = engine_.moment.time_step;
+}
+
+void Integrator::extend(Course& course, double limit, double window) {
+  Situation& situation = course.situation;
+  Point& point = situation.point;
+  if (situation.constrained && situation.constrained->has_drifted(point)) {
+    situation.constrained->project(point);
+    restart(course);
+  }
+  if (!all_finite(course.rates) || !all_finite(point.x)) fail(course);
+
+  // A smooth pulse that no stage happens to sample would go unseen, so no step spans much of the run.
+  const double longest =
+      std::max(engine_.moment.time_step, std::min(engine_.settings.end_time(), 1e8 * engine_.moment.time_step) / 100);
+  const double shortest = 4 * DBL_EPSILON * std::max(point.time, 1e-12 * engine_.moment.time_step);
+  for (bool accepted = false; !accepted;) {
+    const double proposal = std::min(course.proposal, longest);
+    if (proposal < shortest) return force_crossing(course) ? void() : fail(course);
+    // The step is the exact difference of two times.
+    double length = std::min(point.time + proposal, limit) - point.time;
+    const bool cut_short = point.time + proposal > limit;
+    accepted = solver_->try_step(course.piece(), point, course.rates, length, course.segment);
+    course.proposal = accepted && cut_short ? std::max(length, proposal) : length;
+  }
+  course.exit = finder_.first_crossing(course.piece(), course.segment, point, window);
+
+  if (finder_.has_given_up() && !std::exchange(said_unsure_, true)) {
+    engine_.world.warn({Severity::Warning, situation.cluster->members[0]->type->span,
+                        "a condition here stays too close to changing to be bounded, so a short event may be missed"});
+  }
+  constexpr std::size_t steps_between_looks = 500;
+  if (++course.steps_in_a_row % steps_between_looks == 0 && method_ == Method::Adaptive && !said_stiff_)
+    look_for_stiffness(course);
+}
+
+/// The frozen equations may be undefined beyond a surface, as sqrt(x) is under `if x > 0`. The steps then shrink
+/// towards it and never get across.
+bool Integrator::force_crossing(Course& course) {
+  Point& point = course.situation.point;
+  Piece& piece = course.piece();
+  for (const Surface& surface : piece.surfaces) {
+    const Gauge gap = Gauge::gap(piece, surface);
+    const Reading reading(gap, point);
+    const Side heading = side_of(Reading(gap.slope(), point).value);
+    if (!(std::abs(reading.value) <= reading.tolerance(tolerance_)) ||
+        (heading & (surface.sides | On | Undefined)) != 0)
+      continue;
+    const Target across{gap, (surface.sides & On) != 0 ? heading : On};
+    nudge(point, {&across, 1});
+    if ((side_of(Reading(gap, point).value) & surface.sides) != 0) continue;
+    course.exit = 1;
+    course.forced = true;
+    course.proposal = 0;
+    return true;
+  }
+  return false;
+}
+
+void Integrator::fail(const Course& course) {
+  const Point& point = course.situation.point;
+  engine_.moment.time = std::max(engine_.moment.time, point.time);
+  engine_.moment.lead = 0;
+
+  // The culprit is the state that a tiny step upsets the most.
+  Point ahead = point;
+  const double tiny = 1e3 * DBL_EPSILON * std::max(point.time, engine_.moment.time_step);
+  const bool finite_here = all_finite(course.rates) && all_finite(point.x);
+  for (std::size_t i = 0; finite_here && i < ahead.x.size(); ++i) ahead.x[i] += tiny * course.rates[i];
+  ahead.time += tiny;
+  ahead.load_into(course.piece().flow());
+  const std::span<const double> rates_ahead = course.piece().flow()();
+  std::vector<double> upsets;
+  for (std::size_t i = 0; i < point.x.size(); ++i) {
+    upsets.push_back(((finite_here ? rates_ahead[i] : 0) - course.rates[i]) / tolerance_.at(point.x[i]) +
+                     0 * point.x[i]);
+  }
+  const std::size_t state = largest_of(upsets);
+  const Variable variable = variable_of(course.situation, state);
+  const bool undefined =
+      std::isnan(upsets[state]) && !std::isinf(course.rates[state]) && std::abs(point.x[state]) < 1e100;
+  const Error error = undefined
+                          ? Error(variable.span,
+                                  fmt::format("`{}` cannot go on from {}, because its rate becomes NaN (not a number)",
+                                              variable.name, number_text(point.x[state])),
+                                  "look for 0/0, or a root or logarithm of a negative number")
+                          : Error(variable.span,
+                                  fmt::format("`{}` blows up: it is {:.6g} and changes at the rate {:.6g}",
+                                              variable.name, point.x[state], course.rates[state]),
+                                  "the solution does not go on past this time");
+  throw ObjectError(error, variable.object);
+}
+
+/// An explicit method is stiff-bound when its step times the Jacobian's largest eigenvalue sits at the edge of its
+/// stability region, which is at 3.3. A few rounds of the power method give that eigenvalue.
+void Integrator::look_for_stiffness(Course& course) {
+  constexpr int rounds = 12;
+  constexpr double near_the_edge = 2.5;
+  Piece& piece = course.piece();
+  if (piece.states == 0 || course.segment.length > engine_.settings.end_time() / 1e4) return;
+  TapeFunction& derivative = piece.flow_derivative();
+  course.situation.point.load_into(derivative);
+  const std::span<double> direction = derivative.inputs().subspan(piece.inputs);
+  for (std::size_t i = 0; i < piece.states; ++i) direction[i] = std::sin(static_cast<double>(i * i + 1));
+  direction.back() = 0;
+
+  double growth = 0;  // the logarithm, over the later rounds
+  std::vector<double> image;
+  for (int round = 0; round < rounds; ++round) {
+    const std::span<const double> result = derivative();
+    image.assign(result.begin(), result.end());
+    const double norm = std::abs(image[largest_of(image)]);
+    if (!(norm > 0) || std::isinf(norm)) return;
+    for (std::size_t i = 0; i < piece.states; ++i) direction[i] = image[i] / norm;
+    if (round >= rounds / 2) growth += std::log(norm) / (rounds / 2.0);
+  }
+  if (std::exp(growth) * course.segment.length < near_the_edge) return;
+  said_stiff_ = true;
+  const Variable variable = variable_of(course.situation, largest_of(image));
+  engine_.listener.on_message(
+      {Severity::Note, variable.span,
+       fmt::format("the model looks stiff at time {:.6g}: `{}` keeps the steps down to about {:.2g}",
+                   course.segment.start, variable.name, course.segment.length),
+       "--method Stiff may be much quicker"});
+}
+
+}  // namespace saltus

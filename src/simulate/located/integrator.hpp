@@ -1,0 +1,53 @@
+#pragma once
+
+#include "simulate/located/constrainer.hpp"
+#include "simulate/located/crossing.hpp"
+
+namespace saltus {
+
+/// How far one cluster has been integrated. It runs ahead of the present by at most one step of its own.
+struct Course {
+  /// Its point is where the segment ends.
+  Situation situation;
+  std::vector<double> rates;
+  Segment segment;
+  /// The length of the next step to try; 0 at first.
+  double proposal = 0;
+  /// The fraction of the segment at which it leaves its piece, if it does.
+  std::optional<double> exit;
+  /// Set if the solver could not get across a surface, and the point was put there.
+  bool forced = false;
+  std::size_t steps_in_a_row = 0;
+
+  Piece& piece() const { return situation.constrained ? situation.constrained->piece() : *situation.piece; }
+  /// The time up to which it is known.
+  double until() const { return exit && !forced ? segment.time_at(*exit) : situation.point.time; }
+  Point point_at(double time) const;
+  Point exit_point() const;
+};
+
+/// Takes the steps of any cluster, and explains why if it cannot.
+class Integrator {
+ public:
+  Integrator(Engine& engine, Method method, Tolerance tolerance);
+
+  /// Begins at the situation's point.
+  void restart(Course& course);
+  /// Takes one step that ends at `limit` at the latest, and looks for a crossing in it.
+  void extend(Course& course, double limit, double window);
+
+ private:
+  bool force_crossing(Course& course);
+  [[noreturn]] void fail(const Course& course);
+  void look_for_stiffness(Course& course);
+
+  Engine& engine_;
+  Method method_;
+  Tolerance tolerance_;
+  std::unique_ptr<Solver> solver_;
+  CrossingFinder finder_;
+  bool said_stiff_ = false;
+  bool said_unsure_ = false;
+};
+
+}  // namespace saltus

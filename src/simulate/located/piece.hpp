@@ -1,0 +1,84 @@
+#pragma once
+
+#include <memory>
+
+#include "tape/derivative.hpp"
+#include "tape/execute.hpp"
+
+namespace saltus {
+
+/// Sides of a surface, as bits.
+enum Side : unsigned { Below = 1, On = 2, Above = 4, Undefined = 8 };
+
+inline Side side_of(double gap) { return gap < 0 ? Below : gap > 0 ? Above : gap == 0 ? On : Undefined; }
+
+class Piece;
+
+/// Where a relation changes its truth, or a function such as `abs` has a kink: the zeros of `left - right`.
+struct Surface {
+  Term left;
+  Term right;
+  /// The same for the same two expressions in every piece of a cluster.
+  std::uint64_t key;
+  /// The sides on which the piece is valid.
+  unsigned sides;
+  /// Whether some `==` holds on it.
+  bool equality = false;
+  /// If it was copied into a short-lived piece: the lasting piece that has it too, if there is one.
+  Piece* origin = nullptr;
+
+  Term gap() const { return sparse_difference(left, right); }
+};
+
+/// A point of a cluster's motion. Pieces take it as inputs, in this order.
+struct Point {
+  std::vector<double> x;
+  double time = 0;
+  /// For what does not flow. The slots of states and definitions are not read.
+  std::span<const double> slots;
+
+  void load_into(TapeFunction& function) const;
+};
+
+/// Smooth differential equations, and the surfaces that bound the region in which they hold. Branches and kinks are
+/// frozen in them, so they go on smoothly past the surfaces, which lets a solver step across and look back.
+class Piece {
+ public:
+  Piece(std::size_t state_count, std::size_t slot_count) : states(state_count), inputs(state_count + 1 + slot_count) {}
+
+  // These compile their tapes on first use.
+
+  /// The rates of the states.
+  TapeFunction& flow();
+  /// The gap of each surface, and then for each the size of the numbers that it is the difference of.
+  TapeFunction& gaps();
+  /// The gaps alone, as code for `enclose`.
+  const Tape& gaps_to_enclose();
+  /// The first derivative of each gap along the flow, and then the second.
+  TapeFunction& slopes();
+  /// The derivative of the rates along a direction of the states and the time, given after the usual inputs.
+  TapeFunction& flow_derivative();
+
+  /// Along the rates, with time passing.
+  Derivative along_flow() const;
+  const Surface* find(std::uint64_t key) const;
+
+  const std::size_t states;
+  const std::size_t inputs;
+  Graph graph;
+  std::vector<Term> rates;
+  std::vector<Surface> surfaces;
+  /// For each surface, the piece to try if it is the first whose side is wrong.
+  std::vector<Piece*> alternatives;
+
+ private:
+  std::vector<Term> gap_terms() const;
+
+  std::optional<TapeFunction> flow_;
+  std::optional<TapeFunction> gaps_;
+  std::optional<TapeFunction> gaps_to_enclose_;
+  std::optional<TapeFunction> slopes_;
+  std::optional<TapeFunction> flow_derivative_;
+};
+
+}  // namespace saltus

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace saltus {
+
+/// The degree of Dormand and Prince's interpolant.
+inline constexpr int degree = 5;
+/// Coefficients, lowest power first.
+using Polynomial = std::array<double, degree + 1>;
+
+inline double value_at(const Polynomial& p, double x) {
+  double sum = p[degree];
+  for (int k = degree - 1; k >= 0; --k) sum = sum * x + p[k];
+  return sum;
+}
+
+/// The solution over one step of a solver: each state as a polynomial in the fraction of the step that has passed.
+struct Segment {
+  double start = 0;
+  double length = 0;
+  std::vector<Polynomial> states;
+
+  double time_at(double fraction) const { return start + fraction * length; }
+  void state_at(double fraction, std::span<double> x) const {
+    for (std::size_t i = 0; i < states.size(); ++i) x[i] = value_at(states[i], fraction);
+  }
+};
+
+}  // namespace saltus
