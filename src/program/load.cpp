@@ -11,6 +11,7 @@
 #include "program/fold_constants.hpp"
 #include "program/resolver.hpp"
 #include "program/static_pass.hpp"
+#include "program/supplied_hypotheses.hpp"
 #include "program/traps.hpp"
 #include "program/usage.hpp"
 #include "syntax/parser.hpp"
@@ -113,6 +114,7 @@ void build(Program& program, const std::vector<syntax::File>& files, const LoadO
     Resolver(program, *declaration.type).resolve_class(*declaration.node);
     warn_about_traps(*declaration.node, program.diagnostics);
   }
+  if (options.hypotheses) options.hypotheses->add_to(program);
   if (has_errors(program.diagnostics)) return check_program(program, false);
   analyse_usage(program);
   if (run_static_pass(program)) analyse_usage(program);

@@ -6,6 +6,8 @@
 
 namespace saltus {
 
+class SuppliedHypotheses;
+
 struct LoadOptions {
   /// The default is the file's `#semantics`, or else its dialect's.
   std::optional<Semantics> semantics{};
@@ -14,6 +16,7 @@ struct LoadOptions {
   std::optional<std::string> text{};
   /// The fields of the built-in model `Parameters`: names, and values as `parse_value` reads them.
   std::vector<std::pair<std::string, std::string>> parameters{};
+  const SuppliedHypotheses* hypotheses = nullptr;
 };
 
 /// Reads a model and what it includes, resolves it and checks it. Faults go to the result's diagnostics.
