@@ -59,6 +59,12 @@ void Console::clear_progress() {
   has_progress_ = false;
 }
 
+std::string progress_bar(std::size_t done, std::size_t total) {
+  constexpr std::size_t width = 30;
+  return fmt::format("[{:<{}}] {} of {}", std::string(total > 0 ? width * done / total : width, '='), width, done,
+                     total);
+}
+
 void print(std::string_view text) {
   OutputFile output("-");
   output.text() = text;

@@ -26,6 +26,9 @@ class Console {
   Diagnostics warnings_;
 };
 
+/// As in "[=====     ] 5 of 10".
+std::string progress_bar(std::size_t done, std::size_t total);
+
 /// Writes to standard output. Throws an Error if that fails.
 void print(std::string_view text);
 

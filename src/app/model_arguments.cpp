@@ -22,30 +22,23 @@ bool holds_numbers(const Program& program, const Selector& target) {
   });
 }
 
-std::vector<Override> resolve_settings(Program& program, const LoadOptions& load, const ModelArguments& arguments,
-                                       const RunOptions& run) {
-  std::vector<Override> overrides;
-  Names names(program, run);
-  for (const std::string& setting : arguments.settings) {
-    const auto [name, text] = split_setting(setting, "--set");
-    const bool parameter = std::any_of(load.parameters.begin(), load.parameters.end(),
-                                       [&, &name = name](const auto& p) { return p.first == name; });
-    const Value value = parse_value(program, text);
-    try {
-      overrides.push_back({names.find(name), value});
-    } catch (const Error&) {
-      if (!parameter || !reads_parameters(program)) throw;
-      continue;
-    }
-    const Selector& target = overrides.back().target;
-    if (target.type == program.simulator && target.field == "time") throw Error("a run always starts at time 0");
-    if (value.is_text() && holds_numbers(program, target))
-      throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(value)));
-  }
-  return overrides;
-}
-
 }  // namespace
+
+std::optional<Override> resolve_setting(Program& program, Names& names, const std::string& name,
+                                        const std::string& text) {
+  Override setting{{}, parse_value(program, text)};
+  try {
+    setting.target = names.find(name);
+  } catch (const Error&) {
+    if (name.find('.') != std::string::npos || !reads_parameters(program)) throw;
+    return std::nullopt;
+  }
+  const Selector& target = setting.target;
+  if (target.type == program.simulator && target.field == "time") throw Error("a run always starts at time 0");
+  if (setting.value.is_text() && holds_numbers(program, target))
+    throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(setting.value)));
+  return setting;
+}
 
 std::string tidy_name(std::string_view name) {
   std::string tidy;
@@ -71,11 +64,12 @@ LoadOptions LoadArguments::options() const {
   if (semantics) result.semantics = static_cast<Semantics>(*semantics);
   for (const std::string& limit : limits) result.files.limits.set(limit);
   result.files.root = root;
+  result.hypotheses = hypotheses;
   if (from_standard_input) result.text = result.files.read_standard_input();
   return result;
 }
 
-LoadedModel load_model(const std::string& path, const ModelArguments& arguments, Console& console) {
+LoadedModel read_model(const std::string& path, const ModelArguments& arguments) {
   RunOptions run = arguments.run;
   if (arguments.method) run.method = method_named(*arguments.method);
   LoadOptions load = arguments.options();
@@ -84,18 +78,30 @@ LoadedModel load_model(const std::string& path, const ModelArguments& arguments,
     if (parts.first.find('.') == std::string::npos) load.parameters.push_back(std::move(parts));
   }
   std::unique_ptr<Program> program = load_program(path, load);
-  console.show(program->diagnostics);
-  if (has_errors(program->diagnostics)) throw Exit{Rejected};
+  if (has_errors(program->diagnostics)) return {std::move(program), std::move(run)};
 
-  if (run.method && !locates_events(*run.method) && program->semantics == Semantics::Of2013) {
+  Names names(*program, run);
+  for (const std::string& setting : arguments.settings) {
+    const auto [name, text] = split_setting(setting, "--set");
+    if (auto resolved = resolve_setting(*program, names, name, text)) run.overrides.push_back(std::move(*resolved));
+  }
+  return {std::move(program), std::move(run)};
+}
+
+LoadedModel load_model(const std::string& path, const ModelArguments& arguments, Console& console) {
+  LoadedModel model = read_model(path, arguments);
+  console.show(model.program->diagnostics);
+  if (has_errors(model.program->diagnostics)) throw Exit{Rejected};
+
+  const RunOptions& run = model.options;
+  if (run.method && !locates_events(*run.method) && model.program->semantics == Semantics::Of2013) {
     console.show({Severity::Warning,
                   {},
                   fmt::format("--method {} has no effect under the 2013 semantics, which has a method of its own",
                               name_of(*run.method)),
                   "add --semantics 2014, or use --method Adaptive"});
   }
-  run.overrides = resolve_settings(*program, load, arguments, run);
-  return {std::move(program), std::move(run)};
+  return model;
 }
 
 }  // namespace saltus

@@ -13,6 +13,7 @@ struct LoadArguments {
   std::vector<std::string> limits;
   bool from_standard_input = false;
   std::string root;
+  const SuppliedHypotheses* hypotheses = nullptr;
 
   LoadOptions options() const;
 };
@@ -30,8 +31,14 @@ struct LoadedModel {
   RunOptions options;
 };
 
+/// The program's diagnostics may hold errors. Throws an Error for a bad option.
+LoadedModel read_model(const std::string& path, const ModelArguments& arguments);
 /// Shows the model's diagnostics. Throws an Exit if there is an error among them, and an Error for a bad option.
 LoadedModel load_model(const std::string& path, const ModelArguments& arguments, Console& console);
+
+/// Nothing for a name that only `Parameters` takes. Throws an Error if the name or the value does not fit the program.
+std::optional<Override> resolve_setting(Program& program, Names& names, const std::string& name,
+                                        const std::string& text);
 
 /// The two sides of NAME=VALUE, tidied of spaces and typographic primes. `option` names it in an Error.
 std::pair<std::string, std::string> split_setting(std::string_view setting, std::string_view option);

@@ -22,4 +22,14 @@ void OutputFiles::begin() {
   for (OutputFile& file : files_) file.begin();
 }
 
+Diagnostics OutputFiles::finish() {
+  Diagnostics losses;
+  for (OutputFile& file : files_) {
+    file.flush();
+    if (!file.failure().empty())
+      losses.push_back(Error(fmt::format("cannot write `{}`: {}", file.path(), file.failure())).diagnostic);
+  }
+  return losses;
+}
+
 }  // namespace saltus

@@ -18,6 +18,8 @@ class OutputFiles {
   /// Null for an empty path. Throws an Error.
   OutputFile* open(const std::string& path);
   void begin();
+  /// Flushes them, and gives a message for each that could not be written.
+  Diagnostics finish();
   bool empty() const { return files_.empty(); }
 
  private:

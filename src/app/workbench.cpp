@@ -1,6 +1,7 @@
 #include "app/workbench.hpp"
 
 #include "app/linearize_command.hpp"
+#include "app/test_command.hpp"
 
 namespace saltus {
 namespace {
@@ -10,6 +11,13 @@ template <class Item>
 CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Item>& items, const std::string& type,
                       const std::string& meaning) {
   return command.add_option(name, items, meaning)->type_name(type)->delimiter(',')->allow_extra_args(false);
+}
+
+void add_jobs(CLI::App& command, std::optional<std::size_t>& jobs) {
+  command.add_option("--jobs", jobs, "How many to run at once; by default one for each core")
+      ->type_name("N")
+      ->transform(whole_number())
+      ->check(CLI::Range(1, 4096).description(""));
 }
 
 void add_linearize(CommandLine& line) {
@@ -40,8 +48,30 @@ void add_linearize(CommandLine& line) {
                                declare, linearize_command);
 }
 
+void add_test(CommandLine& line) {
+  const auto declare = [](CLI::App& command, TestArguments& arguments) {
+    command.add_option("FILE", arguments.files, "The models")->required()->type_name("");
+    command.add_option("--hypotheses", arguments.hypotheses_file, "Add this file's hypotheses to each model")
+        ->type_name("FILE")
+        ->check(CLI::Validator(CLI::ExistingPath).description(""));
+    command.add_option("--time-limit", arguments.time_limit, "For each model (30)")
+        ->type_name("SECONDS")
+        ->check(positive_number());
+    add_jobs(command, arguments.jobs);
+    command.add_option("--csv", arguments.csv, "A row for each model; - is standard output")->type_name("FILE");
+    command.add_option("--junit", arguments.junit, "JUnit XML; - is standard output")->type_name("FILE");
+    add_model_options(command, arguments);
+  };
+  line.add<TestArguments>("test", "Run many models and report which keep their hypotheses",
+                          "  saltus test lab1/*.acm\n"
+                          "  saltus test lab1/*.acm --hypotheses marking.acm --end-time 10 --csv marks.csv",
+                          declare, test_command);
+}
+
 }  // namespace
 
-void add_workbench(CommandLine& line) { add_linearize(line); }
+void add_workbench(CommandLine& line) {
+  for (const auto add : {add_linearize, add_test}) add(line);
+}
 
 }  // namespace saltus
