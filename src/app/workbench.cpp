@@ -1,6 +1,7 @@
 #include "app/workbench.hpp"
 
 #include "app/linearize_command.hpp"
+#include "app/sweep_command.hpp"
 #include "app/test_command.hpp"
 
 namespace saltus {
@@ -48,6 +49,53 @@ void add_linearize(CommandLine& line) {
                                declare, linearize_command);
 }
 
+void add_sweep_outputs(CLI::App& command, SweepOutputs& outputs) {
+  const std::string group = "Outputs (a FILE of - is standard output; with none, a table is printed)";
+  command.add_option("--csv", outputs.csv, "A row for each run")->type_name("FILE")->group(group);
+  command.add_option("--html", outputs.html, "One offline page of curves or heat maps")
+      ->type_name("FILE")
+      ->group(group);
+}
+
+void add_sweep(CommandLine& line) {
+  const auto declare = [](CLI::App& command, SweepArguments& arguments) {
+    command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
+    command.add_option("--vary", arguments.varied, "LO:STEP:HI or A,B,C; several make a grid")
+        ->type_name("NAME=VALUES")
+        ->allow_extra_args(false);
+    command.add_option("--seeds", arguments.seeds, "Run each point with this many seeds, from --seed up")
+        ->type_name("N")
+        ->transform(whole_number())
+        ->check(positive_number());
+    command.add_option("--measure", arguments.measures, "Under final, min, max, mean, rms, integral or settling")
+        ->type_name("EXPRESSION")
+        ->allow_extra_args(false);
+    add_jobs(command, arguments.jobs);
+    command.add_option("--time-limit", arguments.time_limit, "For each run; by default none")
+        ->type_name("SECONDS")
+        ->check(positive_number());
+    command.add_option("--shard", arguments.shard, "Only part I of N, from 0; by default as a Slurm job array says")
+        ->type_name("I/N");
+    command.add_flag("--fresh", arguments.fresh, "Do not resume from the rows in the CSV");
+    add_sweep_outputs(command, arguments);
+    add_model_options(command, arguments);
+  };
+  line.add<SweepArguments>(
+      "sweep", "Run a model over a grid of values or seeds, and measure each run",
+      "  saltus sweep pendulum.acm --vary kp=0:2:40 --vary kd=0:0.5:8 --measure 'max(abs(angle))' --html map.html\n"
+      "  saltus sweep queue.acm --seeds 100 --measure 'mean(waiting)' --csv runs.csv",
+      declare, sweep_command);
+}
+
+void add_merge(CommandLine& line) {
+  const auto declare = [](CLI::App& command, MergeArguments& arguments) {
+    command.add_option("FILE", arguments.files, "The CSV file of each shard")->required()->type_name("");
+    add_sweep_outputs(command, arguments);
+  };
+  line.add<MergeArguments>("merge", "Join the shards of a sweep, and check that none is missing",
+                           "  saltus merge shards/*.csv --csv all.csv --html map.html", declare, merge_command);
+}
+
 void add_test(CommandLine& line) {
   const auto declare = [](CLI::App& command, TestArguments& arguments) {
     command.add_option("FILE", arguments.files, "The models")->required()->type_name("");
@@ -71,7 +119,7 @@ void add_test(CommandLine& line) {
 }  // namespace
 
 void add_workbench(CommandLine& line) {
-  for (const auto add : {add_linearize, add_test}) add(line);
+  for (const auto add : {add_linearize, add_sweep, add_merge, add_test}) add(line);
 }
 
 }  // namespace saltus

@@ -1,0 +1,156 @@
+#include "analysis/sweep/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/verdicts.hpp"
+#include "base/text.hpp"
+#include "output/json_text.hpp"
+
+namespace saltus {
+namespace {
+
+using Status = Simulation::Status;
+
+/// A run whose measures see each step, and both sides of each jump.
+class MeasuredRun : public Listener {
+ public:
+  MeasuredRun(const Sweep& sweep, RunOptions options)
+      : simulation(sweep.program, std::move(options), *this),
+        meters(sweep.measures.begin(), sweep.measures.end()),
+        watching_(std::ranges::any_of(sweep.measures, &Measure::needs_every_step)) {}
+
+  /// Throws an Error if a measure fails.
+  void run() {
+    simulation.start();
+    started_ = true;
+    if (!watching_) simulation.step_until(~std::uint64_t{0});
+    for (; simulation.running(); simulation.step()) sample();
+    if (simulation.status() == Status::Finished) sample();
+  }
+
+  void sample() {
+    const World& world = simulation.world();
+    for (Meter& meter : meters) meter.sample(world, simulation.time());
+  }
+
+  Simulation simulation;
+  std::vector<Meter> meters;
+
+ private:
+  bool wants_events() const override { return watching_ && started_; }
+  void before_jump() override { sample(); }
+  void after_jump() override { sample(); }
+
+  bool watching_;
+  bool started_ = false;
+};
+
+/// Without the file's folder, which differs between the machines that share a sweep.
+std::string message_of(const Diagnostic& error) {
+  if (!error.span.source) return error.message;
+  const Position start = error.span.start();
+  return fmt::format("{}:{}:{}: {}", decode_text(std::filesystem::path(error.span.source->path()).filename().string()),
+                     start.line, start.column, error.message);
+}
+
+/// All that decides the rows, apart from what their header shows.
+std::string describe_inputs(const Sweep& sweep) {
+  const RunOptions& options = sweep.options;
+  const Limits& limits = sweep.program.files.limits;
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {}\n", static_cast<int>(sweep.program.semantics), options.end_time.value_or(-1),
+                  options.time_step.value_or(-1), options.method ? name_of(*options.method) : "",
+                  options.relative_tolerance, options.absolute_tolerance, options.seed, sweep.time_limit.value_or(-1));
+  for (const std::size_t limit : {limits.vector_length, limits.objects, limits.scalars, limits.operations,
+                                  limits.iterations, limits.events, limits.solver_steps}) {
+    text += std::to_string(limit) + ' ';
+  }
+  for (const Source& source : sweep.program.sources) json::append_string(text, source.text());
+  for (const Override& setting : options.overrides)
+    json::append_value(text += setting.target.name() + '=', setting.value);
+  for (const Axis& axis : sweep.axes) append_csv_line(text, axis.texts);
+  return text;
+}
+
+}  // namespace
+
+Grid Sweep::grid() const {
+  Grid grid;
+  for (const Axis& axis : axes) grid.lengths.push_back(axis.values.size());
+  if (seeds) grid.lengths.push_back(*seeds);
+  return grid;
+}
+
+Results Sweep::blank_results(std::string_view version) const {
+  Results results{.grid = grid()};
+  Row& header = results.header;
+  for (const Axis& axis : axes) header.push_back(axis.name);
+  if (seeds) header.emplace_back("seed");
+  for (const Measure& measure : measures) header.push_back(measure.text());
+  for (const Verdict& verdict : verdicts_of(program))
+    header.push_back(std::string(Results::hypothesis_prefix) + verdict.label);
+  header.insert(header.end(), std::begin(Results::closing_columns), std::end(Results::closing_columns));
+
+  std::string description = fmt::format("{}\n{}", version, describe_inputs(*this));
+  append_csv_line(description, header);
+  results.id = Results::make_id(description, results.grid);
+  return results;
+}
+
+RunOptions Sweep::options_for(std::size_t number) const {
+  const std::vector<std::size_t> positions = grid().positions(number);
+  RunOptions result = options;
+  for (std::size_t i = 0; i < axes.size(); ++i)
+    result.overrides.push_back({axes[i].target, axes[i].values[positions[i]]});
+  if (seeds) result.seed += positions.back();
+  return result;
+}
+
+void Sweep::try_measures() const {
+  MeasuredRun trial(*this, options_for(0));
+  trial.simulation.start();
+  if (trial.simulation.running()) trial.sample();
+}
+
+Row Sweep::run(std::size_t number, const std::atomic<bool>& stop) const {
+  RunOptions own_options = options_for(number);
+  own_options.interrupt = &stop;
+  Row row;
+  const std::vector<std::size_t> positions = grid().positions(number);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const Value& value = axes[i].values[positions[i]];
+    row.push_back(value.is_number() ? number_text(value.number())
+                  : value.is_text() ? value.text()
+                                    : axes[i].texts[positions[i]]);
+  }
+  if (seeds) row.push_back(std::to_string(own_options.seed));
+
+  MeasuredRun measured(*this, std::move(own_options));
+  const Simulation& simulation = measured.simulation;
+  std::optional<Diagnostic> failure;
+  try {
+    measured.run();
+    if (simulation.status() == Status::Failed) failure = simulation.failure();
+  } catch (const Error& error) {
+    failure = error.diagnostic;
+  }
+
+  // Half a run would give numbers that look like those of a whole one.
+  const bool finished = !failure && simulation.status() == Status::Finished;
+  for (const Meter& meter : measured.meters) {
+    const std::optional<double> result = finished ? meter.result() : std::nullopt;
+    row.push_back(result ? number_text(*result) : "");
+  }
+  for (const Verdict& verdict : verdicts_of(program, &simulation.journal()))
+    row.emplace_back(verdict.failure_time ? "false" : finished && verdict.checked ? "true" : "");
+  row.emplace_back(failure                                      ? "error"
+                   : simulation.status() == Status::Interrupted ? "timeout"
+                                                                : name_of(simulation.status()));
+  row.push_back(number_text(simulation.time()));
+  row.push_back(failure ? message_of(*failure) : "");
+  if (const auto unused = simulation.unused_overrides(); finished && !unused.empty())
+    row.back() = fmt::format("`{}` had no effect: no such object was created", unused[0]->target.name());
+  return row;
+}
+
+}  // namespace saltus

@@ -1,0 +1,190 @@
+#include "app/sweep_command.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "analysis/cores.hpp"
+#include "analysis/sweep/page.hpp"
+#include "analysis/sweep/workers.hpp"
+#include "app/output_files.hpp"
+#include "base/text.hpp"
+
+namespace saltus {
+namespace {
+
+/// Where the results go. While a sweep runs, its CSV takes each row as it comes, so that even a kill loses nothing.
+class Destinations {
+ public:
+  Destinations(OutputFiles& files, const SweepOutputs& paths)
+      : files_(files), csv_(files.open(paths.csv)), html_(files.open(paths.html)) {}
+
+  bool can_resume() const { return csv_ && csv_->is_rewritable(); }
+  bool failed() const { return csv_ && !csv_->failure().empty(); }
+
+  void begin(const Results& results) {
+    if (can_resume()) write_csv(results);
+  }
+
+  void add(const std::map<std::size_t, Row>& rows) {
+    if (!can_resume()) return;
+    for (const auto& [run, row] : rows) append_csv_line(csv_->text(), row);
+    csv_->flush();
+  }
+
+  /// Writes everything, with the rows in order. Returns whether it could.
+  bool finish(const Results& results, const std::string& title, Console& console) {
+    if (csv_ && !failed()) write_csv(results);
+    if (html_) {
+      html_->begin();
+      html_->text() = sweep_page(results, title);
+    }
+    if (files_.empty()) print(results.table());
+    const Diagnostics losses = files_.finish();
+    console.show(losses);
+    return losses.empty();
+  }
+
+ private:
+  void write_csv(const Results& results) {
+    append_csv_line(csv_->text(), results.header);
+    for (const auto& [run, row] : results.rows) append_csv_line(csv_->text(), row);
+    csv_->begin();
+    csv_->flush();
+  }
+
+  OutputFiles& files_;
+  OutputFile* csv_;
+  OutputFile* html_;
+};
+
+std::vector<Axis> parse_axes(const SweepArguments& arguments) {
+  std::vector<Axis> axes;
+  Grid grid{{arguments.seeds.value_or(1)}};
+  for (const std::string& varied : arguments.varied) {
+    const auto [name, values] = split_setting(varied, "--vary");
+    axes.push_back({.name = name, .texts = expand_values(values)});
+    grid.lengths.push_back(axes.back().texts.size());
+  }
+  if (axes.empty() && !arguments.seeds)
+    throw Error("there is nothing to sweep", "add --vary NAME=LO:STEP:HI, --vary NAME=A,B,C or --seeds N");
+  grid.runs();
+  return axes;
+}
+
+/// The model is loaded with each axis set to its first value, which declares it if it is one of the `Parameters`.
+LoadedModel load_for(const std::vector<Axis>& axes, const SweepArguments& arguments, Console& console) {
+  ModelArguments first_run = arguments;
+  for (const Axis& axis : axes) first_run.settings.push_back(axis.name + '=' + axis.texts[0]);
+  return load_model(arguments.model, first_run, console);
+}
+
+void resolve_axis(Axis& axis, const LoadedModel& model, Names& names) {
+  for (const std::string& text : axis.texts) {
+    const std::optional<Override> setting = resolve_setting(*model.program, names, axis.name, text);
+    axis.target =
+        setting ? setting->target : Selector{.type = model.program->find_class("Parameters"), .field = axis.name};
+    axis.values.push_back(setting ? setting->value : parse_value(*model.program, text));
+  }
+  const RunOptions& options = model.options;
+  const auto same_target = [&](const Override& other) { return other.target.name() == axis.target.name(); };
+  const std::string& field = axis.target.field;
+  const bool fixed = (field == "endTime" && options.end_time) || (field == "timeStep" && options.time_step) ||
+                     (field == "method" && options.method);
+  if (std::ranges::count_if(options.overrides, same_target) > 1 ||
+      (fixed && axis.target.type == model.program->simulator))
+    throw Error(fmt::format("`{}` is varied, so no other option can set it", axis.name));
+}
+
+/// Takes over the rows that an earlier start of the same sweep has left.
+void resume(Results& results, const std::string& path, const Shard& shard, Console& console) {
+  Results earlier;
+  try {
+    earlier = Results::read(path);
+  } catch (const Error&) {
+    return;  // it is new, or something else, which is replaced as any output is
+  }
+  if (earlier.rows.empty()) return;
+  if (earlier.id != results.id)
+    return console.show(
+        note_at({}, fmt::format("`{}` was made with another model or other options, so it is replaced", path)));
+  if (!std::ranges::all_of(earlier.rows, [&](const auto& entry) { return shard.has(entry.first); }))
+    throw Error(fmt::format("`{}` holds rows of another shard", path), "give each shard a file of its own");
+  results.rows = std::move(earlier.rows);
+  console.show(note_at({}, fmt::format("resuming with the {} in `{}`; --fresh starts again",
+                                       counted(results.rows.size(), "row"), path)));
+}
+
+std::string time_left(std::chrono::steady_clock::time_point start, std::size_t done, std::size_t total) {
+  if (done == 0) return "";
+  const auto left = std::chrono::duration_cast<std::chrono::seconds>((std::chrono::steady_clock::now() - start) / done *
+                                                                     (total - done))
+                        .count();
+  return fmt::format(", {}:{:02} left", left / 60, left % 60);
+}
+
+}  // namespace
+
+ExitCode sweep_command(const SweepArguments& arguments, Console& console) {
+  const Shard shard = arguments.shard ? Shard::parse(*arguments.shard) : Shard::from_environment();
+  if (shard.count > 1 && !arguments.html.empty())
+    throw Error("a shard has only some of the rows, so it cannot be drawn", "give --html to `saltus merge`");
+  std::vector<Axis> axes = parse_axes(arguments);
+  const LoadedModel model = load_for(axes, arguments, console);
+  Names names(*model.program, model.options);
+  for (Axis& axis : axes) resolve_axis(axis, model, names);
+  Sweep sweep{*model.program, model.options, std::move(axes), arguments.seeds, {}, arguments.time_limit};
+  for (const std::string& measure : arguments.measures) sweep.measures.emplace_back(*model.program, names, measure);
+  sweep.try_measures();
+
+  OutputFiles files;
+  files.protect_sources(*model.program);
+  Destinations destinations(files, arguments);
+  Results results = sweep.blank_results(SALTUS_VERSION);
+  if (destinations.can_resume() && !arguments.fresh) resume(results, arguments.csv, shard, console);
+  if (!arguments.shard && shard.count > 1)
+    console.show(note_at({}, fmt::format("this task of the job array is shard {}/{}", shard.index, shard.count)));
+  std::vector<std::size_t> runs;
+  for (std::size_t run = shard.index; run < results.grid.runs(); run += shard.count) {
+    if (!results.rows.contains(run)) runs.push_back(run);
+  }
+
+  const std::size_t kept = results.rows.size();
+  const std::size_t total = kept + runs.size();
+  const std::atomic<bool>& interrupted = catch_interrupts();
+  const auto start = std::chrono::steady_clock::now();
+  destinations.begin(results);
+  run_sweep(sweep, runs, arguments.jobs.value_or(available_cores()), [&](std::map<std::size_t, Row> rows) {
+    for (auto& [run, row] : rows) row.insert(row.end(), {std::to_string(run), results.id});
+    destinations.add(rows);
+    results.rows.merge(rows);
+    console.show_progress(progress_bar(results.rows.size(), total) +
+                          time_left(start, results.rows.size() - kept, runs.size()));
+    return !interrupted && !destinations.failed();
+  });
+  console.clear_progress();
+
+  if (!destinations.finish(results, "Sweep of " + arguments.model, console)) return FailedDuringRun;
+  if (results.rows.size() < total) {
+    console.show(note_at({}, fmt::format("interrupted after {} of {}; {}", results.rows.size(), counted(total, "run"),
+                                         destinations.can_resume() ? "the same command resumes"
+                                                                   : "with --csv FILE a sweep can resume")));
+    return InterruptedByUser;
+  }
+  if (const std::size_t unfinished = total - results.finished_runs(); unfinished > 0) {
+    console.show({Severity::Warning,
+                  {},
+                  fmt::format("{} of {} did not finish", unfinished, counted(total, "run")),
+                  "the columns `status` and `message` say why"});
+  }
+  return Finished;
+}
+
+ExitCode merge_command(const MergeArguments& arguments, Console& console) {
+  OutputFiles files;
+  for (const std::string& file : arguments.files) files.protect(file);
+  Destinations destinations(files, arguments);
+  return destinations.finish(merge_results(arguments.files), "Sweep", console) ? Finished : FailedDuringRun;
+}
+
+}  // namespace saltus
