@@ -44,6 +44,7 @@ std::vector<std::string> job_arguments(Job job, const nlohmann::json& request, c
     add_number("at", "--at");
   } else {
     add_number("endTime", "--end-time");
+    add_number("every", "--every");
   }
   return arguments;
 }

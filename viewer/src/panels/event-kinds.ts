@@ -4,22 +4,22 @@ export interface EventKind {
   label: string;
   /** The name of a colour of the theme. */
   tone: string;
-  /** Whether it must stand out from ordinary jumps. */
-  flagged: boolean;
+  /** Above 0 it has a flag. Of events at one place on the timeline, the highest is shown. */
+  rank: number;
 }
 
 export const EVENT_KINDS = new Map<string, EventKind>([
-  ["jump", { label: "Jump", tone: "accent", flagged: false }],
-  ["create", { label: "Create", tone: "good", flagged: false }],
-  ["terminate", { label: "Terminate", tone: "muted", flagged: false }],
-  ["move", { label: "Move", tone: "muted", flagged: false }],
-  ["switch", { label: "Switch", tone: "series-5", flagged: false }],
-  ["slide", { label: "Sliding", tone: "warning", flagged: true }],
-  ["release", { label: "Release", tone: "warning", flagged: false }],
-  ["zeno", { label: "Zeno point", tone: "series-4", flagged: true }],
-  ["hypothesis", { label: "Hypothesis failed", tone: "error", flagged: true }],
+  ["jump", { label: "Jump", tone: "accent", rank: 0 }],
+  ["create", { label: "Create", tone: "good", rank: 0 }],
+  ["terminate", { label: "Terminate", tone: "muted", rank: 0 }],
+  ["move", { label: "Move", tone: "muted", rank: 0 }],
+  ["switch", { label: "Switch", tone: "series-5", rank: 0 }],
+  ["slide", { label: "Sliding", tone: "warning", rank: 1 }],
+  ["release", { label: "Release", tone: "warning", rank: 0 }],
+  ["zeno", { label: "Zeno point", tone: "series-4", rank: 2 }],
+  ["hypothesis", { label: "Hypothesis failed", tone: "error", rank: 3 }],
 ]);
 
 export function eventKind({ kind }: EventRecord): EventKind {
-  return EVENT_KINDS.get(kind) ?? { label: kind, tone: "muted", flagged: false };
+  return EVENT_KINDS.get(kind) ?? { label: kind, tone: "muted", rank: 0 };
 }

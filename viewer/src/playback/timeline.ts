@@ -53,7 +53,7 @@ export class Timeline {
     const nearest = Array.from({ length: SNAP_PIXELS + 1 }, (_, offset) => [-offset, offset])
       .flat()
       .flatMap((offset) => this.ticks.get(Math.round(offsetX) + offset) ?? []);
-    return nearest.find((event) => eventKind(event).flagged) ?? nearest[0];
+    return nearest.toSorted(byRank).at(0);
   }
 
   private draw(): void {
@@ -79,25 +79,26 @@ export class Timeline {
     for (const event of session.lead?.events ?? []) {
       const column = Math.round(event.time * pixels);
       const standing = this.ticks.get(column);
-      const outranks = !standing || (eventKind(event).flagged && !eventKind(standing).flagged);
-      if (outranks) this.ticks.set(column, event);
+      if (!standing || byRank(event, standing) < 0) this.ticks.set(column, event);
     }
     const foot = TICK_ZONE * height;
     // A sampled controller jumps at every step, which at full strength would be a solid bar.
     const crowded = (column: number) =>
       [1, 2, 3].filter((gap) => this.ticks.has(column - gap) || this.ticks.has(column + gap))
         .length > 1;
-    for (const flagged of [false, true]) {
-      for (const [column, event] of this.ticks) {
-        if (eventKind(event).flagged !== flagged) continue;
-        const x = Math.max(1, Math.min(column, width - 1));
-        context.globalAlpha = !flagged && crowded(column) ? 0.2 : 1;
-        context.fillStyle = color(eventKind(event).tone);
-        context.fillRect(x - 1, foot * 0.4, 2, foot * 0.6);
-        if (flagged) context.fill(new Path2D(`M${x - 6} 0h12l-6 ${foot * 0.7}z`));
-      }
+    for (const [column, event] of [...this.ticks].sort(([, a], [, b]) => byRank(b, a))) {
+      const { rank, tone } = eventKind(event);
+      const x = Math.max(1, Math.min(column, width - 1));
+      context.globalAlpha = rank === 0 && crowded(column) ? 0.2 : 1;
+      context.fillStyle = color(tone);
+      context.fillRect(x - 1, foot * 0.4, 2, foot * 0.6);
+      if (rank > 0) context.fill(new Path2D(`M${x - 6} 0h12l-6 ${foot * 0.7}z`));
     }
   }
+}
+
+function byRank(a: RunEvent, b: RunEvent): number {
+  return eventKind(b).rank - eventKind(a).rank;
 }
 
 /** The stretches of time from each `slide` to the same object's `release`. */

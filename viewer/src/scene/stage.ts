@@ -1,4 +1,5 @@
 import * as THREE from "three";
+import { roundUp } from "../ui/round";
 import { color } from "../ui/theme";
 
 const SUN_DIRECTION = new THREE.Vector3(0.35, -0.5, 1).normalize();
@@ -11,12 +12,6 @@ export function addLights(scene: THREE.Scene): THREE.DirectionalLight {
   sun.position.copy(SUN_DIRECTION);
   scene.add(sky, sun, sun.target);
   return sun;
-}
-
-/** The least of 1, 2, 5, 10, 20 and so on that is at least `length`. */
-function roundUp(length: number): number {
-  const decade = 10 ** Math.floor(Math.log10(length));
-  return decade * ([1, 2, 5].find((step) => step * decade >= length) ?? 10);
 }
 
 /** Lines one unit apart that fade with distance, so the grid has no edge. */

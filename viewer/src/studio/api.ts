@@ -31,6 +31,7 @@ export interface RunRequest extends Model {
   set: Setting[];
   method?: string;
   endTime?: number;
+  every?: number;
 }
 
 /** How a job ended. With no `code` it was stopped or crashed, and `problem` says which. */

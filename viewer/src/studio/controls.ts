@@ -3,11 +3,14 @@ import type { Session } from "../session";
 import type { Run } from "../trace/run";
 import { button, el, select } from "../ui/dom";
 import type { Model, Outcome } from "./api";
+import { thinning } from "./budget";
 import { Runner, type RunListener } from "./runner";
 import { Sliders } from "./sliders";
 import { METHODS } from "./words";
 
 const OWN_METHOD = "Model's method";
+/** An estimate can fall short, so it is made again; but events cannot be thinned at all. */
+const MAX_THINNINGS = 3;
 
 /** Everything that starts, stops and tunes runs, and reports on them. */
 export class RunControls implements RunListener {
@@ -17,7 +20,7 @@ export class RunControls implements RunListener {
   readonly progress = el("progress", { className: "run-progress", hidden: true });
   private readonly stop = button("Stop", () => this.runner.stop(), Square);
   private readonly keep = button("Keep", () => this.keepRun(), Pin);
-  private readonly method = select("Method", [OWN_METHOD, ...METHODS], () => this.rerun(false));
+  private readonly method = select("Method", [OWN_METHOD, ...METHODS], () => this.restart());
   private readonly endTime = el("input", {
     type: "number",
     className: "end-time",
@@ -25,7 +28,7 @@ export class RunControls implements RunListener {
     step: "any",
     placeholder: "End time",
     ariaLabel: "End time",
-    onchange: () => this.rerun(false),
+    onchange: () => this.restart(),
   });
   readonly buttons: HTMLElement[];
   /** The text that was last run. Sliders act on it, so a half-typed edit does not break them. */
@@ -33,6 +36,8 @@ export class RunControls implements RunListener {
   /** The text that the sliders were made for. */
   private tuned: Model | null = null;
   private ghost: Run | null = null;
+  /** The times between frames that were tried, for a model too large to keep them all. */
+  private intervals: number[] = [];
   private playOnArrival = false;
 
   constructor(
@@ -55,7 +60,7 @@ export class RunControls implements RunListener {
       this.sliders.forget();
     }
     this.playOnArrival = true;
-    this.rerun(false);
+    this.restart();
   }
 
   /** Forgets the last model, for a change to another file. */
@@ -72,8 +77,8 @@ export class RunControls implements RunListener {
     this.stop.disabled = this.progress.hidden = false;
     if (!run) return this.progress.removeAttribute("value");
     this.progress.value = run.lastTime / (run.endTime || 1);
-    const request = this.runner.origins.get(run)?.request;
-    if (this.tuned !== this.model && request?.text === this.model?.text) {
+    const { request, trace } = this.runner.origins.get(run)!;
+    if (this.tuned !== this.model && request.text === this.model?.text) {
       this.tuned = this.model;
       this.sliders.show(run.header.parameters ?? []);
     }
@@ -82,6 +87,14 @@ export class RunControls implements RunListener {
       this.session.setPlaying(!matchMedia("(prefers-reduced-motion)").matches);
     }
     this.playOnArrival = false;
+    if (this.intervals.length === MAX_THINNINGS || this.runner.superseded) return;
+    const interval = thinning(
+      run,
+      trace.reduce((size, lines) => size + lines.length, 0),
+    );
+    if (interval === undefined) return;
+    this.intervals.push(Math.max(interval, 2 * (request.every ?? 0)));
+    this.rerun(true);
   }
 
   ended({ code, problem, messages }: Outcome, run: Run | null): void {
@@ -89,8 +102,16 @@ export class RunControls implements RunListener {
     this.keep.disabled = !this.runner.replaceable;
     // Where there is a run, the viewer shows the problem with it.
     const reason = problem && !run?.times.length ? `The run ended early: ${problem}` : "";
-    this.messages.textContent = `${messages}${reason}`.trim();
-    this.messages.classList.toggle("error", code === null || code > 1);
+    const every = run && this.runner.origins.get(run)?.request.every;
+    const note = every ? `To fit in the page, this run has one frame every ${every} s.` : "";
+    this.messages.textContent = `${messages}${reason || note}`.trim();
+    this.messages.classList.toggle("error", reason !== "" || (code ?? 0) > 1);
+  }
+
+  /** Runs with settings that may change how large the trace is. */
+  private restart(): void {
+    this.intervals = [];
+    this.rerun(false);
   }
 
   /** Through a whole drag the ghost stays the run from before it. */
@@ -102,6 +123,7 @@ export class RunControls implements RunListener {
       set: this.sliders.settings,
       method: this.method.value === OWN_METHOD ? undefined : this.method.value,
       endTime: this.endTime.value === "" ? undefined : this.endTime.valueAsNumber,
+      every: this.intervals.at(-1),
     };
     this.runner.run(request, this.ghost);
   }

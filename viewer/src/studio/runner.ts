@@ -27,8 +27,9 @@ export class Runner {
     private readonly listener: RunListener,
   ) {}
 
-  get running(): boolean {
-    return this.active !== null;
+  /** Whether the run under way is about to give way to another, or has been stopped. */
+  get superseded(): boolean {
+    return this.waiting !== null || this.active?.job.stopped === true;
   }
 
   /** The run that a new one would replace, which makes a good ghost. */

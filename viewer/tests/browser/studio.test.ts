@@ -45,15 +45,16 @@ test("edit, see the error, fix, run, scrub, pick an event, slide, export", async
 
   await page.getByRole("slider", { name: "Ball.height", exact: true }).fill("1.8");
   await textOf(page, ".row.event").toMatch(/^Jump\s+ball\s+0.6\n/);
-  // The old run's 5 m is off the new curve, but inside the plot, where only its ghost can be.
+  // Right of the axis labels and near the top, only a ghost curve is dark grey.
   const ghostPixels = await page
     .locator(".plot.time canvas")
     .first()
     .evaluate((canvas: HTMLCanvasElement) => {
       const { data } = canvas
         .getContext("2d")!
-        .getImageData(60, 0, canvas.width / 5, canvas.height / 4);
-      return data.filter((alpha, at) => at % 4 === 3 && alpha > 90 && data[at - 3]! < 130).length;
+        .getImageData(60, 0, canvas.width / 5, canvas.height / 2);
+      const grey = (at: number) => data[at]! < 130 && data[at + 2]! < 150 && data[at + 3]! > 90;
+      return data.filter((_, at) => at % 4 === 0 && grey(at)).length;
     });
   expect(ghostPixels).toBeGreaterThan(20);
 
@@ -99,6 +100,22 @@ test("a runaway streams in and can be stopped", async ({ page, folder }) => {
   await page.keyboard.press("Enter");
   await textOf(page, ".clock").toMatch(/\/ 0.25 s$/);
   await textOf(page, ".viewer .notice").toBe("");
+});
+
+test("a run too large for the page is thinned instead of cut off", async ({ page, folder }) => {
+  // A long string in every frame is the cheapest way to a large trace.
+  const flicker = `if sin(1000 * simulator.time) > 0 then s = "${"a".repeat(20_000)}" else s = "b"`;
+  const settings = "simulator.endTime+ = 100, simulator.timeStep+ = 0.001";
+  await start(
+    page,
+    folder,
+    `model Main(simulator) =\ninitially s = "", _plot = ()\nalways ${settings}, ${flicker}`,
+  );
+  await textOf(page, ".messages").toMatch(
+    /^To fit in the page, this run has one frame every 0.0\d+ s.$/,
+  );
+  await textOf(page, ".viewer .notice").toBe("");
+  await textOf(page, ".clock").toMatch(/\/ 100 s$/);
 });
 
 test("a kept run is compared with one by another method", async ({ page, folder }) => {

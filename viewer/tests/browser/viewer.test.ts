@@ -174,6 +174,7 @@ test("Zeno points, sliding and failed hypotheses have their own marks", async ({
   const records = kinds.flatMap((kind, index) => [
     frame(index + 1, [0]),
     { type: "event", time: index + 1, kind: "jump" },
+    { type: "event", time: index + 1, kind: "slide" },
     { type: "event", time: index + 1, kind },
   ]);
   await open(
