@@ -28,7 +28,8 @@ void append_diagnostic(std::string& out, const Diagnostic& diagnostic, const std
 ExitCode check_command(const CheckArguments& arguments) {
   if (arguments.from_standard_input && arguments.models.size() > 1)
     throw Error("--stdin gives the text of one model only");
-  const LoadOptions options = arguments.options();
+  LoadOptions options = arguments.options();
+  options.library = arguments.library;
   std::string json = R"({"format":1,"diagnostics":[)";
   std::size_t errors = 0;
   std::size_t warnings = 0;

@@ -22,6 +22,7 @@ ExitCode run_command(const RunArguments& arguments, Console& console);
 
 struct CheckArguments : LoadArguments {
   std::vector<std::string> models;
+  bool library = false;
   bool json = false;
 };
 ExitCode check_command(const CheckArguments& arguments);

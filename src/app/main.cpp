@@ -44,6 +44,7 @@ void add_check(CommandLine& line) {
   const auto declare = [](CLI::App& command, CheckArguments& arguments) {
     command.add_option("MODEL", arguments.models, "The models' files")->required()->type_name("");
     command.add_flag("--json", arguments.json, "Print the messages as JSON, for editors");
+    command.add_flag("--library", arguments.library, "Accept files that have no Main");
     add_load_options(command, arguments);
   };
   line.add<CheckArguments>("check", "Report errors and warnings without running", "  saltus check lab1/*.acm", declare,

@@ -81,6 +81,8 @@ void declare_fields(Program& program, Class& type, const Node& declaration, cons
   label_units(type, fields_by_line, file);
 }
 
+}  // namespace
+
 void find_main(Program& program) {
   const char* keyword = name_of(program.dialect);
   program.main = program.find_class("Main");
@@ -102,8 +104,6 @@ void find_main(Program& program) {
   }
 }
 
-}  // namespace
-
 std::vector<Declaration> declare_classes(Program& program, const std::vector<syntax::File>& files) {
   std::vector<Declaration> declarations;
   for (const syntax::File& file : files) {
@@ -122,7 +122,6 @@ std::vector<Declaration> declare_classes(Program& program, const std::vector<syn
       declarations.push_back({&type, &node});
     }
   }
-  find_main(program);
   return declarations;
 }
 

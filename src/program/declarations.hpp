@@ -10,8 +10,11 @@ struct Declaration {
   const syntax::Node* node;
 };
 
-/// Adds the classes of the files to the program, with their fields but without their code, and finds Main.
+/// Adds the classes of the files to the program, with their fields but without their code.
 std::vector<Declaration> declare_classes(Program& program, const std::vector<syntax::File>& files);
+
+/// Sets `program.main`, or reports why not.
+void find_main(Program& program);
 
 /// Adds the simulator's class, and `Parameters` with these fields.
 void declare_builtin_classes(Program& program, const std::vector<std::pair<std::string, Value>>& parameters);

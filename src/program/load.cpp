@@ -106,6 +106,7 @@ class Gatherer {
 
 void build(Program& program, const std::vector<syntax::File>& files, const LoadOptions& options) {
   const std::vector<Declaration> declarations = declare_classes(program, files);
+  if (!options.library || program.find_class("Main")) find_main(program);
   std::vector<std::pair<std::string, Value>> parameters;
   for (const auto& [name, text] : options.parameters) parameters.emplace_back(name, parse_value(program, text));
   declare_builtin_classes(program, parameters);

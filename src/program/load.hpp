@@ -16,6 +16,8 @@ struct LoadOptions {
   std::optional<std::string> text{};
   /// The fields of the built-in model `Parameters`: names, and values as `parse_value` reads them.
   std::vector<std::pair<std::string, std::string>> parameters{};
+  /// It needs no Main. The program is then only for checking.
+  bool library = false;
   const SuppliedHypotheses* hypotheses = nullptr;
 };
 

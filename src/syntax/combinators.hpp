@@ -191,7 +191,8 @@ constexpr auto list_of(Items items, auto item, std::string_view wanted) {
           if (items != Items::Expressions) refuse_false_start(at, state.dialect);
           if (at[-1].span.line() == at->span.line()) throw explain_missing_separator(at, separator);
           if (items == Items::Expressions) return true;
-          state.diagnostics.push_back(explain_missing_separator(at, separator).diagnostic);
+          const auto explain = items == Items::Statements ? explain_missing_separator : explain_gap_in_initial_values;
+          state.diagnostics.push_back(explain(at, separator).diagnostic);
         }
       } catch (const Error& error) {
         if (items == Items::Expressions) throw;

@@ -109,7 +109,8 @@ std::string hint_about_equals(const Token* found, std::string_view wanted, Diale
   const bool in_class = dialect == Dialect::Class;
   const bool updates = (found->is("=") && (previous.is("-") || previous.is("*") || previous.is("/"))) ||
                        (found->is("+") && previous.is("+"));
-  if (updates) return fmt::format("write the assignment out, as in x{} x - 1", in_class ? " :=" : "+ =");
+  if (updates)
+    return fmt::format("write the assignment out, as in x{} x {} 1", in_class ? " :=" : "+ =", previous.text);
   if (in_class && found->is("+") && found[1].is("=")) return "in a class, write an assignment as `x := ...`";
   if (in_class && found->is("[") && found[1].is("="))
     return "`[=]` is an older spelling: write `=` for an equation, and `:=` in `private`";
@@ -163,13 +164,32 @@ const Token* swallowed_line(const Token* found, Dialect dialect) {
   return ends_operand ? first : nullptr;
 }
 
+bool bounds_declaration(const Token& token) {
+  return token.kind == Token::Kind::End || token.is("class") || token.is("model");
+}
+
+/// How many more of these brackets are opened than closed, in the whole declaration around the token.
+int excess_of(std::string_view closer, const Token* token) {
+  while (!bounds_declaration(token[-1])) --token;
+  int excess = 0;
+  for (; !bounds_declaration(*token); ++token) excess += token->is(closer == ")" ? "(" : "[") - token->is(closer);
+  return excess;
+}
+
+bool is_bracket(std::string_view closer) { return closer == ")" || closer == "]"; }
+
+Error nothing_to_close(const Token& bracket) {
+  return {bracket.span, shown(bracket) + " has nothing to close",
+          fmt::format("remove it, or add the `{}` that is missing before it", bracket.is(")") ? '(' : '[')};
+}
+
 }  // namespace
 
 Error explain_unexpected(const Token* found, std::string_view wanted, Dialect dialect) {
   if (wanted == "`,`" || wanted == "`;`") {
     if (const Token* first = swallowed_line(found, dialect))
       return explain_missing_separator(first, wanted.substr(1, 1));
-    if (found->is(")") || found->is("]")) return {found->span, shown(*found) + " has nothing to close", "remove it"};
+    if (found->is(")") || found->is("]")) return nothing_to_close(*found);
   }
   const std::string hint = hint_for(found, wanted, dialect);
   // What is missing at the end of a line is shown there, and not at whatever happens to come next.
@@ -190,6 +210,11 @@ Error explain_missing_separator(const Token* found, std::string_view separator) 
 }
 
 Error explain_unclosed(const Token& opener, std::string_view closer, const Token* found, Dialect dialect) {
+  // If the count shows that the closer does come, the fault is here and not at the opener.
+  if ((found->is(")") || found->is("]")) && excess_of(found->text, found) < 0) return nothing_to_close(*found);
+  if (is_bracket(closer) && starts_expression(*found, dialect) && excess_of(closer, found) == 0)
+    return explain_missing_separator(found, ",");
+
   const Diagnostics notes{note_at(found->span, fmt::format("{} comes first", shown(*found)))};
   if (closer == "noelse") {
     return {opener.span, "this `if` has no `else` or `noelse`",
@@ -199,11 +224,17 @@ Error explain_unclosed(const Token& opener, std::string_view closer, const Token
   std::string hint =
       closes_list(*found, dialect) || next_statement ? "" : hint_for(found, fmt::format("`{}`", closer), dialect);
   if (closer == "end" && (&opener)[-1].is("else")) hint = "after `else if`, each `if` needs an `end` of its own";
-  if (hint.empty()) {
-    hint = fmt::format("add the `{}`{}", closer,
-                       starts_expression(*found, dialect) ? ", or a comma if the list goes on" : "");
-  }
+  if (hint.empty())
+    hint = fmt::format("add the `{}`{}", closer, opener.is("class") ? ", here or to a block inside" : "");
   return {opener.span, fmt::format("this {} has no closing `{}`", shown(opener), closer), hint, notes};
+}
+
+Error explain_gap_in_initial_values(const Token* found, std::string_view separator) {
+  Error error = explain_missing_separator(found, separator);
+  const Token* ahead = found;
+  while (!bounds_declaration(*ahead) && !ahead->is("always")) ++ahead;
+  if (separator == "," && !ahead->is("always")) error.diagnostic.hint += ", or `always` if the statements start here";
+  return error;
 }
 
 std::optional<Error> explain_false_start(const Token* start, Dialect dialect) {

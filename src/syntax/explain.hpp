@@ -12,6 +12,8 @@ namespace saltus::syntax {
 Error explain_unexpected(const Token* found, std::string_view wanted, Dialect dialect);
 /// `found` starts an item, with no separator before it.
 Error explain_missing_separator(const Token* found, std::string_view separator);
+/// The same between initial values, where what is missing may be the word that ends them.
+Error explain_gap_in_initial_values(const Token* found, std::string_view separator);
 /// `found` stands where `closer` should end what `opener` began.
 Error explain_unclosed(const Token& opener, std::string_view closer, const Token* found, Dialect dialect);
 /// Whether a faulty statement starts with a misspelt keyword, a word of another language or a case of `match`.

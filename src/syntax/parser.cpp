@@ -41,7 +41,8 @@ Error explain_stray(Cursor at, const State& state) {
             "move one kind to a file of its own and #include it"};
   }
   if (after_class && state.dialect == Dialect::Class) {
-    return {at->span, "this comes after the `end` of its class", "there may be one `end` too many above"};
+    return {at->span, "this comes after the `end` of its class",
+            "above it there is one `end` too many, or a `private` is missing"};
   }
   if (after_class && closes_list(*at, state.dialect)) return explain_unexpected(at, "`,`", state.dialect);
   if (after_class) {
