@@ -1,0 +1,138 @@
+#include <gmock/gmock.h>
+
+#include "support/sandbox.hpp"
+
+namespace saltus::testing {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class CommandLine : public ::testing::Test {
+ protected:
+  CommandLine() {
+    box.write("cars.acm",
+              "model Car(speed) = initially x = 0, x' = 0, rate = 2*speed always x' = rate\n" +
+                  main_model("a = create Car(1), b = create Car(2), mode = \"go\"", "simulator.endTime+ = 1"));
+  }
+
+  Outcome run(const std::string& options) const { return box.shell("saltus run cars.acm " + options); }
+
+  Sandbox box;
+};
+
+TEST_F(CommandLine, SetReplacesAValueBeforeLaterEntriesReadIt) {
+  EXPECT_THAT(run("--set a.speed=5 --vars '*.x'").out, HasSubstr("a.x = 10\n  b.x = 4\n"));
+  EXPECT_THAT(run("--set Car.speed=6/2 --vars Car.x").out, HasSubstr("a.x = 6\n  b.x = 6\n"));
+  EXPECT_THAT(run("--set mode=stop").out, HasSubstr("= \"stop\""));
+}
+
+TEST_F(CommandLine, OptionsWinOverTheModelsSettings) {
+  EXPECT_THAT(run("--end-time 2 --time-step 0.5 --method eulerforward").out,
+              StartsWith("Finished at time 2 after 4 steps and 0 jumps (2015 semantics, EulerForward)"));
+}
+
+TEST_F(CommandLine, TheSeedDecidesTheDraws) {
+  const std::string model = main_model("a = uniform(), b = normal(), c = rand()");
+  EXPECT_EQ(box.run(model, "--seed 7").out, box.run(model, "--seed 7").out);
+  for (const std::string name : {"a", "b", "c"})
+    EXPECT_NE(box.run(model, "--seed 7 --vars " + name).out, box.run(model, "--seed 8 --vars " + name).out);
+}
+
+TEST_F(CommandLine, ARefusalSaysWhyAndKeepsEarlierResults) {
+  box.write("faulty.acm", main_model("x = y"));
+  box.write("old.csv", "earlier");
+  const std::pair<std::string, std::string> refusals[] = {
+      {"faulty.acm", "`y` is not declared"},
+      {"cars", "did you mean `cars.acm`?"},
+      {"cars.acm --set speed=1", "`speed` is ambiguous"},
+      {"cars.acm --set a.sped=1", "did you mean `a.speed`?"},
+      {"cars.acm --set a.x=far", "`a.x` is a number"},
+      {"cars.acm --set a.x=1,5", "cannot read `1,5` as a value"},
+      {"cars.acm --vars y", "no variable `y`"},
+      {"cars.acm --endtime 3", "did you mean `--end-time`?"},
+      {"cars.acm --time-step 0", "not a number above 0"},
+      {"cars.acm --method rk4", "there is no method called `rk4`"},
+      {"cars.acm --trace missing/folder", "cannot write `missing/folder`"},
+      {"cars.acm --trace cars.acm", "is an input"},
+      {"cars.acm --trace old.csv", "two outputs cannot both go to"},
+  };
+  for (const auto& [arguments, message] : refusals) {
+    const Outcome outcome = box.shell("saltus run " + arguments + " --csv old.csv --report new.json");
+    EXPECT_EQ(outcome.exit_code, 2) << arguments;
+    EXPECT_THAT(outcome.errors, HasSubstr(message));
+    EXPECT_EQ(box.read("old.csv"), "earlier") << arguments;
+    EXPECT_FALSE(std::filesystem::exists(box.path() / "new.json")) << arguments;
+  }
+}
+
+TEST_F(CommandLine, AFailedRunLeavesItsOutputsSoFar) {
+  const Outcome outcome = box.run(main_model("t = 0, t' = 1, v = (5, 6), y = 0", "t' = 1, y = v(floor(t))"),
+                                  "--time-step 0.5 --method EulerForward --vars y --csv - --report report.json");
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.out, StartsWith("time,y\n0,5\n0.5,5\n1,6\n"));
+  EXPECT_THAT(box.read("report.json"), HasSubstr(R"("status":"error")"));
+}
+
+TEST_F(CommandLine, AnInterruptLeavesWholeOutputs) {
+  // Job control keeps the shell from making a background job deaf to Ctrl-C.
+  const Outcome outcome = box.shell(
+      "set -m; saltus run cars.acm --end-time 1e12 --every 1000 --vars mode --csv out.csv --report out.json &\n"
+      "until [ -s out.csv ]; do sleep 0.05; done; kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.exit_code, 130);
+  EXPECT_THAT(box.read("out.csv"), EndsWith(",go\n"));
+  EXPECT_THAT(box.read("out.json"), HasSubstr(R"("status":"interrupted")"));
+  EXPECT_THAT(box.read("out.json"), EndsWith("}\n"));
+}
+
+TEST_F(CommandLine, AFullDiskCostsOnlyThatOutput) {
+  const Outcome outcome = run("--csv /dev/full --report out.json");
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.errors, HasSubstr("cannot write `/dev/full`: No space left on device"));
+  EXPECT_THAT(box.read("out.json"), HasSubstr(R"("status":"finished")"));
+  EXPECT_EQ(run("> /dev/full").exit_code, 3);
+}
+
+TEST_F(CommandLine, AFileThatCannotGrowEndsWithAWholeLine) {
+  const Outcome outcome = box.shell("ulimit -f 4; saltus run cars.acm --end-time 100 --vars mode --csv out.csv");
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(box.read("out.csv"), EndsWith(",go\n"));
+  EXPECT_THAT(outcome.errors, HasSubstr("ends after line " + std::to_string(lines_of(box.read("out.csv")).size())));
+}
+
+TEST_F(CommandLine, AClosedPipeEndsTheRun) {
+  const Outcome outcome = run("--end-time 1e12 --vars mode --csv - | head -2");
+  EXPECT_EQ(outcome.out, "time,mode\n0,go\n");
+  EXPECT_THAT(outcome.errors, HasSubstr("its reader has closed the pipe"));
+}
+
+TEST_F(CommandLine, CheckCountsTheMessagesOfAllItsModels) {
+  box.write("faulty.acm", main_model("x = y, z = -x^2", "x = w"));
+  const Outcome outcome = box.shell("saltus check cars.acm faulty.acm");
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_EQ(outcome.out, "2 models: 2 errors, 1 warning\n");
+  EXPECT_EQ(box.shell("saltus check --stdin unsaved.acm < cars.acm").exit_code, 0);
+}
+
+TEST_F(CommandLine, ALibraryNeedsNoMain) {
+  box.write("parts.acm", "model Wheel(radius) = initially x = 0");
+  EXPECT_EQ(box.shell("saltus check parts.acm").exit_code, 2);
+  EXPECT_EQ(box.shell("saltus check --library parts.acm cars.acm").out, "2 models: 0 errors, 0 warnings\n");
+}
+
+TEST_F(CommandLine, RootKeepsIncludesInside) {
+  box.write("lab/model.acm", "#include \"../cars.acm\"");
+  EXPECT_EQ(box.shell("saltus check lab/model.acm").exit_code, 0);
+  EXPECT_THAT(box.shell("saltus check lab/model.acm --root lab").errors, HasSubstr("outside the working folder"));
+}
+
+TEST_F(CommandLine, ViewPutsTracesAndModelsInOnePage) {
+  run("--set a.speed=12345 --trace fast.jsonl");
+  const Outcome outcome = box.shell("saltus view fast.jsonl cars.acm --set a.speed=54321 --html page.html");
+  EXPECT_THAT(outcome.out, EndsWith("page.html\n"));
+  for (const std::string rate : {"24690", "108642"}) EXPECT_NE(box.read("page.html").find(rate), std::string::npos);
+}
+
+}  // namespace
+}  // namespace saltus::testing

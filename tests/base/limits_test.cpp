@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+
+#include "support/sandbox.hpp"
+
+namespace saltus::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Limit : public ::testing::Test {
+ protected:
+  void expect_refusal(const std::string& model, int exit_code, const std::string& message) {
+    box.write("model.acm", model);
+    const Outcome outcome = box.shell("ulimit -v 4000000; saltus run model.acm");
+    EXPECT_EQ(outcome.exit_code, exit_code);
+    EXPECT_THAT(outcome.errors, HasSubstr(message));
+  }
+
+  /// The model is refused just below `needed`, with the option's name, and runs at `enough`.
+  void expect_adjustable(const std::string& name, const std::string& model, int too_few, int enough) {
+    const Outcome refused = box.run(model, "--limit " + name + '=' + std::to_string(too_few));
+    EXPECT_GE(refused.exit_code, 2);
+    EXPECT_THAT(refused.errors, HasSubstr("--limit " + name + "=N"));
+    EXPECT_EQ(box.run(model, "--limit " + name + '=' + std::to_string(enough)).exit_code, 0);
+  }
+
+  Sandbox box;
+};
+
+TEST_F(Limit, FileSize) {
+  const std::string model = main_model("x = 0");
+  expect_adjustable("file-size", model, static_cast<int>(model.size()) - 1, static_cast<int>(model.size()));
+  EXPECT_THAT(box.shell("saltus run /dev/zero").errors, HasSubstr("the limit is 8000000 bytes"));
+}
+
+TEST_F(Limit, VectorLength) {
+  expect_adjustable("vector-length", main_model("v = 1:100"), 99, 100);
+  expect_refusal(main_model("v = zeros(100000, 100000)"), 3, "this vector is too long");
+  expect_refusal(main_model("x = 0", "foreach i in 1:2000000000 do x = i"), 3, "this range has 2000000000 items");
+}
+
+TEST_F(Limit, Objects) {
+  expect_adjustable("objects", "model A() =\n" + main_model("a = create A(), b = create A()"), 2, 3);
+  expect_refusal("model Cell() = always create Cell(), create Cell()\n" + main_model("c = create Cell()"), 3,
+                 "the limit is 200000 live objects");
+}
+
+TEST_F(Limit, Scalars) {
+  expect_adjustable("scalars", main_model("v = zeros(100)"), 100, 200);
+  expect_refusal("class Cell() create Cell() end class Main(simulator) private c := create Cell() end end", 3,
+                 "there is no room for another `Cell`");
+}
+
+TEST_F(Limit, Operations) {
+  expect_adjustable("operations", main_model("x = sum i for i in 1:1000"), 500, 10000);
+  expect_refusal(main_model("x = 0", "foreach i in 1:100000 do foreach j in 1:100000 do ()"), 3, "too much to compute");
+  expect_refusal(main_model("A = ones(900, 900), B = A*A"), 3, "this `*` is too large");
+}
+
+TEST_F(Limit, Iterations) {
+  expect_adjustable("iterations", main_model("n = 0", "if n < 50 then n+ = n + 1 noelse"), 40, 60);
+  expect_refusal(main_model("n = 0", "n+ = n + 1"), 3, "`n` never settles");
+}
+
+TEST_F(Limit, Nesting) {
+  EXPECT_EQ(box.run(main_model("x = " + repeated("(", 190) + '1' + repeated(")", 190))).exit_code, 0);
+  for (const std::string opener : {"(", "-", "sin(", "let a = 1 in "})
+    expect_refusal(main_model("x = " + repeated(opener, 20000) + '1'), 2, "nested too deeply");
+  expect_refusal(main_model("x = 0", repeated("if true then ", 20000)), 2, "nested too deeply");
+  expect_refusal("class Main(simulator) private v := [1] end v = [v] end", 3, "vectors are nested too deeply");
+}
+
+TEST_F(Limit, LongSumsAndChainsOfBranchesAreNotNesting) {
+  EXPECT_THAT(box.run(main_model("x = 0" + repeated(" + 1", 50000))).out, HasSubstr("x = 50000"));
+  for (const std::string word : {"elseif", "else if"}) {
+    const std::string chain = "if x < 0 then y = 0 " + repeated(word + " x < 0 then y = 0 ", 5000) + "else y = 7";
+    EXPECT_THAT(box.run(main_model("x = 0, y = 0", chain)).out, HasSubstr("y = 7"));
+  }
+}
+
+TEST_F(Limit, CreationDepth) {
+  expect_refusal("model Cell() = initially next = create Cell()\n" + main_model("c = create Cell()"), 3,
+                 "the limit is 1000 creations inside each other");
+}
+
+TEST_F(Limit, EvaluationDepth) {
+  expect_refusal(main_model("v = zeros(9001)", "foreach i in 0:8999 do v(i) = v(i + 1) + 1"), 3,
+                 "definitions are nested too deeply");
+}
+
+TEST_F(Limit, Includes) {
+  for (int i = 0; i < 70; ++i) box.write(std::to_string(i) + ".acm", "#include \"" + std::to_string(i + 1) + ".acm\"");
+  expect_refusal("#include \"0.acm\"\n" + main_model("x = 0"), 2, "the limit is 64 files");
+  box.write("back.acm", "#include \"./model.acm\"");
+  expect_refusal("#include \"back.acm\"\n" + main_model("x = 0"), 2, "makes a cycle");
+}
+
+TEST_F(Limit, ImplicitEquations) {
+  expect_refusal(main_model("v = zeros(101)", "foreach i in 0:100 do 2*v(i) = i"), 2, "the limit is 100 equations");
+}
+
+TEST_F(Limit, AWrongNameOrValueIsRefused) {
+  EXPECT_THAT(box.run(main_model("x = 0"), "--limit speed=1").errors, HasSubstr("there is no limit called `speed`"));
+  EXPECT_THAT(box.run(main_model("x = 0"), "--limit objects=0").errors, HasSubstr("a number from 1 to 1e9"));
+}
+
+}  // namespace
+}  // namespace saltus::testing
