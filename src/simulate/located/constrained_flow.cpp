@@ -167,8 +167,9 @@ void ConstrainedFlow::solve(const std::vector<Term>& free_rates) {
 void ConstrainedFlow::import_surfaces(Piece& from, bool lasting, const Point& point, const std::vector<Reading>& held) {
   Rewriter rewriter = rewriter_at(from, point, piece_.graph);
   for (const Surface& surface : from.surfaces) {
-    const Surface imported{rewriter(surface.left), rewriter(surface.right), surface.key,
-                           surface.sides,          surface.equality,        lasting ? &from : nullptr};
+    const Surface imported{
+        rewriter(surface.left), rewriter(surface.right),  surface.key, surface.sides, surface.equality,
+        surface.observed_only,  lasting ? &from : nullptr};
     const auto repeats = [&](const Surface& other) { return identical(other.gap(), imported.gap()); };
     if (!imported.gap().flows() || std::any_of(piece_.surfaces.begin(), piece_.surfaces.end(), repeats)) continue;
     const Reading reading(Gauge{&piece_, imported.gap()}, point);

@@ -70,7 +70,8 @@ std::vector<Constrainer::Accumulation> Constrainer::constrain(Situation& situati
 
       const Constraint found = result.flow->constraints().back();
       const double restitution = rebound / crossing.speed;
-      if (found.kind == Kind::Contact && found.order == 2 && restitution > 1e-9 && restitution < 1 - 1e-9) {
+      if (found.kind == Kind::Contact && found.order == 2 && found.key == crossing.key && restitution > 1e-9 &&
+          restitution < 1 - 1e-9) {
         // The flights that are left form a geometric series.
         const double flight = 2 * rebound / result.flow->verdict(trial.size() - 1).pressure;
         accumulations.push_back({&crossing, flight / (1 - restitution), found.object, found.span});
@@ -158,6 +159,18 @@ std::vector<Constraint> Constrainer::candidates_for(const Situation& situation, 
   if (speed > 0 || unsure) candidates.push_back(first);
   if (unsure || (pressure > 0 && speed * speed <= 2 * pressure * generous)) {
     candidates.insert(jumped ? candidates.begin() : candidates.end(), first)->order = 2;
+  }
+  // A body that lies on the floor and starts to sink crosses the surface of its speed. It is the floor that it keeps
+  // to.
+  for (std::size_t i = 0; jumped && speed > 0 && i < count; ++i) {
+    const Surface& other = piece->surfaces[i];
+    if (i == index || other.observed_only || !(std::abs(gaps[i]) <= tolerance_.at(gaps[count + i])) ||
+        slopes[count + i] == 0)
+      continue;
+    const Gauge gap = Gauge::gap(*piece, other);
+    if (!Reading(gap.slope(), situation.point).is_parallel_to(Reading(first.gap, situation.point))) continue;
+    candidates.insert(candidates.begin(),
+                      {Kind::Contact, 2, other.key, gap, slopes[count + i] < 0 ? Above : Below, other.equality});
   }
   return candidates;
 }

@@ -11,6 +11,10 @@ constexpr double resolution = 1e-17;
 /// After this many enclosures in one segment, excursions within the solver's tolerance are let go too.
 constexpr std::size_t exacting_enclosures = 400;
 constexpr std::size_t most_enclosures = 200'000;
+/// A pole or a graze keeps a few narrow stretches in doubt. A gap that keeps many, such as a quotient of two rounding
+/// errors, cannot be bounded at all.
+constexpr double narrow = 1e-6;
+constexpr std::size_t most_narrow_doubts = 1000;
 
 bool is_resolved(double from, double to) { return to - from <= std::max(resolution, 2 * DBL_EPSILON * to); }
 
@@ -22,7 +26,7 @@ std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment
   if (count == 0) return std::nullopt;
   piece_ = &piece;
   segment_ = &segment;
-  enclosures_ = 0;
+  enclosures_ = narrow_doubts_ = 0;
   point.load_into(piece.gaps());
   registers_.resize(std::max<std::size_t>(registers_.size(), piece.gaps_to_enclose().end));
   std::copy_n(point.slots.begin(), std::min(point.slots.size(), piece.inputs - piece.states - 1),
@@ -44,8 +48,17 @@ std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment
   }
   const std::optional<double> first = search(0, 1);
   if (!first || count == 1) return first;
-  const double later = *first + window / segment.length;
-  return count_outside(later) > count_outside(*first) ? later : *first;
+  return past_simultaneous(*first, *first + window / segment.length);
+}
+
+double CrossingFinder::past_simultaneous(double first, double latest) {
+  std::span<const double> gaps = gaps_at(latest);
+  for (std::size_t i = 0; i < noise_.size(); ++i) {
+    if (piece_->surfaces[i].observed_only || margin(i, gaps[i]) >= 0 || first >= latest) continue;
+    first = narrow_down(i, first, latest).outside;
+    gaps = gaps_at(latest);
+  }
+  return first;
 }
 
 std::span<const double> CrossingFinder::gaps_at(double fraction) {
@@ -63,13 +76,6 @@ double CrossingFinder::margin(std::size_t surface, double gap) const {
   return (allowed ? distance : -distance) + head_start_[surface];
 }
 
-std::size_t CrossingFinder::count_outside(double fraction) {
-  const std::span<const double> gaps = gaps_at(fraction);
-  std::size_t outside = 0;
-  for (std::size_t i = 0; i < noise_.size(); ++i) outside += margin(i, gaps[i]) < 0 ? 1 : 0;
-  return outside;
-}
-
 bool CrossingFinder::is_clear(double from, double to) {
   const std::size_t n = piece_->states;
   for (std::size_t i = 0; i < n; ++i) registers_[i] = {segment_->states[i], from, to};
@@ -78,10 +84,31 @@ bool CrossingFinder::is_clear(double from, double to) {
   const std::vector<double>& allowance = ++enclosures_ > exacting_enclosures ? tolerated_ : noise_;
   for (std::size_t i = 0; i < noise_.size(); ++i) {
     const auto [low, high] = registers_[piece_->inputs + i].bounds();
-    if (piece_->surfaces[i].sides != Undefined && std::min(margin(i, low), margin(i, high)) < -allowance[i] - DBL_MIN)
-      return false;
+    Surface& surface = piece_->surfaces[i];
+    const bool inside = std::min(margin(i, low), margin(i, high)) >= -allowance[i] - DBL_MIN;
+    if (inside || surface.sides == Undefined || !surface.can_be_bounded) continue;
+    if (to - from < narrow && ++narrow_doubts_ > most_narrow_doubts) {
+      surface.can_be_bounded = false;
+      given_up_ = true;
+      narrow_doubts_ = 0;
+    }
+    return false;
   }
   return true;
+}
+
+/// The surface is crossed at the end of the stretch.
+CrossingFinder::Bracket CrossingFinder::narrow_down(std::size_t surface, double from, double to) {
+  const auto margin_at = [&](double fraction) {
+    const double value = margin(surface, gaps_at(fraction)[surface]);
+    return value == 0 ? DBL_MIN : value;
+  };
+  const double at_start = margin_at(from);
+  if (at_start < 0 || from >= to) return {from, from};
+  std::uintmax_t iterations = 400;
+  const auto [inside, outside] =
+      boost::math::tools::toms748_solve(margin_at, from, to, at_start, margin_at(to), is_resolved, iterations);
+  return {inside, outside < resolution && to > resolution && margin_at(resolution) < 0 ? resolution : outside};
 }
 
 /// Narrows down some crossing, if the end of the stretch is outside.
@@ -89,29 +116,16 @@ std::optional<CrossingFinder::Bracket> CrossingFinder::bracket(double from, doub
   std::optional<Bracket> found;
   std::span<const double> gaps = gaps_at(to);
   for (std::size_t i = 0; i < noise_.size(); ++i) {
-    const double at_end = margin(i, gaps[i]);
-    if (at_end >= -noise_[i] - DBL_MIN) continue;
-    const auto margin_at = [&](double fraction) {
-      const double value = margin(i, gaps_at(fraction)[i]);
-      return value == 0 ? DBL_MIN : value;
-    };
-    const double at_start = margin_at(from);
-    std::uintmax_t iterations = 400;
-    const auto [inside, outside] =
-        at_start < 0 || from >= to
-            ? std::pair(from, from)
-            : boost::math::tools::toms748_solve(margin_at, from, to, at_start, at_end, is_resolved, iterations);
-    found = {inside, to = outside};
-    gaps = gaps_at(to);
+    if (margin(i, gaps[i]) >= -noise_[i] - DBL_MIN) continue;
+    found = narrow_down(i, from, to);
+    gaps = gaps_at(to = found->outside);
   }
   return found;
 }
 
 std::optional<double> CrossingFinder::search(double from, double to) {
-  const bool whole = from == 0 && to == 1;
   const bool clear = is_clear(from, to);
-  if (clear && !whole) return std::nullopt;
-  // The whole is looked at anyway, for a gap that stops being NaN.
+  // The end is looked at anyway, for the gaps that have no enclosure.
   if (const std::optional<Bracket> found = bracket(from, to)) {
     return found->inside > from && found->inside < to ? search(from, found->inside).value_or(found->outside)
                                                       : found->outside;

@@ -31,7 +31,8 @@ class CrossingFinder {
   bool is_clear(double from, double to);
   std::optional<double> search(double from, double to);
   std::optional<Bracket> bracket(double from, double to);
-  std::size_t count_outside(double fraction);
+  Bracket narrow_down(std::size_t surface, double from, double to);
+  double past_simultaneous(double first, double latest);
 
   Tolerance tolerance_;
   Piece* piece_ = nullptr;
@@ -42,6 +43,7 @@ class CrossingFinder {
   std::vector<double> head_start_;
   std::vector<Enclosure> registers_;
   std::size_t enclosures_ = 0;
+  std::size_t narrow_doubts_ = 0;
   bool given_up_ = false;
 };
 

@@ -219,7 +219,11 @@ class LocatedEvents : public Flows {
       if (surface.equality && surface.sides != On && at_zero) equalities.push_back({Gauge::gap(piece, surface), On});
     }
     point.time = now();
-    nudge(point, equalities);
+    for (const Target& equality : equalities) {
+      Point exact = point;
+      nudge(exact, {&equality, 1});
+      if (Reading(equality.gauge, exact).value == 0) point = std::move(exact);
+    }
     wake(track, std::move(point), releases);
     if (!equalities.empty()) note_ties(piece, track, situation.regime->point_of(*situation.cluster, now()));
   }

@@ -107,9 +107,14 @@ Piece& Regime::add_piece(const Point& point) {
   std::vector<Term> rates;
   for (const Trace::State& state : routine.step->states) rates.push_back(state.rate);
   piece.rates = now.definitions()(rates);
-  for (const Trace* trace : {routine.quiet_jump, routine.step, routine.check}) {
-    if (trace) Rewriter(*trace->graph, std::ref(now), std::ref(freezer)).guards();
-  }
+  const auto freeze_guards = [&](const Trace& trace) {
+    Rewriter(*trace.graph, std::ref(now), std::ref(freezer)).guards();
+  };
+  freeze_guards(*routine.quiet_jump);
+  freeze_guards(*routine.step);
+  const std::size_t deciding = piece.surfaces.size();
+  if (routine.check) freeze_guards(*routine.check);
+  for (Surface& surface : std::span(piece.surfaces).subspan(deciding)) surface.observed_only = true;
   piece.alternatives.resize(piece.surfaces.size());
   weight_ += 2 * piece.graph.size() + 64;
   return piece;
