@@ -3,7 +3,7 @@ import type { Session } from "../session";
 import type { Run } from "../trace/run";
 import { button, el, select } from "../ui/dom";
 import type { Model, Outcome } from "./api";
-import { thinning } from "./budget";
+import { thinning, type Extent } from "./budget";
 import { Runner, type RunListener } from "./runner";
 import { Sliders } from "./sliders";
 import { METHODS } from "./words";
@@ -38,6 +38,7 @@ export class RunControls implements RunListener {
   private ghost: Run | null = null;
   /** The times between frames that were tried, for a model too large to keep them all. */
   private intervals: number[] = [];
+  private readonly starts = new WeakMap<Run, Extent>();
   private playOnArrival = false;
 
   constructor(
@@ -77,7 +78,7 @@ export class RunControls implements RunListener {
     this.stop.disabled = this.progress.hidden = false;
     if (!run) return this.progress.removeAttribute("value");
     this.progress.value = run.lastTime / (run.endTime || 1);
-    const { request, trace } = this.runner.origins.get(run)!;
+    const { request } = this.runner.origins.get(run)!;
     if (this.tuned !== this.model && request.text === this.model?.text) {
       this.tuned = this.model;
       this.sliders.show(run.header.parameters ?? []);
@@ -87,14 +88,7 @@ export class RunControls implements RunListener {
       this.session.setPlaying(!matchMedia("(prefers-reduced-motion)").matches);
     }
     this.playOnArrival = false;
-    if (this.intervals.length === MAX_THINNINGS || this.runner.superseded) return;
-    const interval = thinning(
-      run,
-      trace.reduce((size, lines) => size + lines.length, 0),
-    );
-    if (interval === undefined) return;
-    this.intervals.push(Math.max(interval, 2 * (request.every ?? 0)));
-    this.rerun(true);
+    this.thinIfTooLarge(run);
   }
 
   ended({ code, problem, messages }: Outcome, run: Run | null): void {
@@ -106,6 +100,19 @@ export class RunControls implements RunListener {
     const note = every ? `To fit in the page, this run has one frame every ${every} s.` : "";
     this.messages.textContent = `${messages}${reason || note}`.trim();
     this.messages.classList.toggle("error", reason !== "" || (code ?? 0) > 1);
+  }
+
+  private thinIfTooLarge(run: Run): void {
+    if (run.lastTime <= 0 || this.intervals.length === MAX_THINNINGS || this.runner.superseded)
+      return;
+    const { request, trace } = this.runner.origins.get(run)!;
+    const size = trace.reduce((sum, lines) => sum + lines.length, 0);
+    const now = { size, frames: run.times.length, time: run.lastTime };
+    if (!this.starts.has(run)) this.starts.set(run, now);
+    const interval = thinning(this.starts.get(run)!, now, run.endTime);
+    if (interval === undefined) return;
+    this.intervals.push(Math.max(interval, 2 * (request.every ?? 0)));
+    this.rerun(true);
   }
 
   /** Runs with settings that may change how large the trace is. */

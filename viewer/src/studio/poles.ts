@@ -27,11 +27,7 @@ function polesOf(answer: Linearization): Pole[] {
 
 function verdict([rightmost]: Pole[]): string {
   if (!rightmost) return "No continuous states";
-  return rightmost.re > 0
-    ? "Unstable"
-    : rightmost.re < 0
-      ? "Stable"
-      : "Poles on the imaginary axis";
+  return rightmost.re > 0 ? "Unstable" : rightmost.re < 0 ? "Stable" : "Marginal";
 }
 
 function poleRow({ re, im }: Pole): HTMLElement {
