@@ -31,11 +31,8 @@ std::unique_ptr<Simulation> run_until(double time, const LoadedModel& model, Lis
   return simulation;
 }
 
-}  // namespace
-
-ExitCode linearize_command(const LinearizeArguments& arguments, Console& console) {
+ExitCode analyse(const LoadedModel& model, const LinearizeArguments& arguments, Console& console) {
   const std::vector<Pole> poles = parse_poles(tidy_names(arguments.poles));
-  const LoadedModel model = load_model(arguments.model, arguments, console);
   Names names(*model.program, model.options);
   Listener silence;
   const std::unique_ptr<Simulation> simulation = run_until(arguments.at, model, silence);
@@ -63,6 +60,18 @@ ExitCode linearize_command(const LinearizeArguments& arguments, Console& console
   console.show(findings.remarks());
   print(arguments.json ? findings.json() : findings.text());
   return Finished;
+}
+
+}  // namespace
+
+ExitCode linearize_command(const LinearizeArguments& arguments, Console& console) {
+  const LoadedModel model = load_model(arguments.model, arguments, console);
+  try {
+    return analyse(model, arguments, console);
+  } catch (const Error& error) {  // it may quote the model's source, so it cannot outlive the model
+    console.show(error.diagnostic);
+    return Rejected;
+  }
 }
 
 }  // namespace saltus

@@ -76,13 +76,16 @@ std::string pole_text(Pole pole) {
 
 std::string describe_modes(const std::vector<Mode>& modes, const Dynamics& dynamics) {
   constexpr std::size_t most = 6;
-  std::string text = modes.size() == 1 ? "the mode at " : "the modes at ";
-  for (std::size_t i = 0; i < std::min(modes.size(), most); ++i) {
+  std::vector<std::string> parts;
+  for (const Mode& mode : modes) {
     std::vector<std::string> names;
-    for (const std::size_t state : modes[i].states) names.push_back(dynamics.states[state].full_name());
-    text += fmt::format("{}{} ({})", i == 0 ? "" : ", ", pole_text(modes[i].pole), listed(names));
+    for (const std::size_t state : mode.states) names.push_back(dynamics.states[state].full_name());
+    const std::string part = fmt::format("{} ({})", pole_text(mode.pole), listed(names));
+    if (std::ranges::count(parts, part) == 0) parts.push_back(part);  // a chain of integrators repeats one
   }
-  return modes.size() > most ? fmt::format("{} and {} more", text, modes.size() - most) : text;
+  std::string text = parts.size() == 1 ? "the mode at " : "the modes at ";
+  for (std::size_t i = 0; i < std::min(parts.size(), most); ++i) text += (i == 0 ? "" : ", ") + parts[i];
+  return parts.size() > most ? fmt::format("{} and {} more", text, parts.size() - most) : text;
 }
 
 Feedback design_by_poles(const Dynamics& dynamics, const LinearModel& model, const std::vector<Pole>& poles) {
