@@ -106,7 +106,9 @@ class Folder {
 
 void fold_constants(const Program& program, Class& type) {
   if (type.dialect != Dialect::Model || program.semantics != Semantics::Of2015) return;
-  Folder(program.files.limits, nullptr, type.body).fold(type.body, {});
+  // Large values are left to the run, which keeps count of their cost.
+  const Limits small{.vector_length = 10'000, .operations = 100'000};
+  Folder(small, nullptr, type.body).fold(type.body, {});
 }
 
 }  // namespace saltus

@@ -34,6 +34,17 @@ Semantics semantics_named(const Node& name) {
               "it has no 2012 or enclosure semantics; choose one with --semantics 2013, 2014 or 2015");
 }
 
+/// A course written on Windows or macOS may spell a file's name in any letter case. Nothing if several files fit.
+std::optional<std::string> in_other_letter_case(const std::filesystem::path& path) {
+  std::vector<std::string> fitting;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("." / path.parent_path(), ignored)) {
+    const std::filesystem::path name = entry.path().filename();
+    if (equal_ignoring_case(name.string(), path.filename().string())) fitting.push_back(path.parent_path() / name);
+  }
+  return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
+}
+
 /// Reads the top file and, once each, all that it includes.
 class Gatherer {
  public:
@@ -92,6 +103,7 @@ class Gatherer {
       const bool hides_library = canonical_path(path) == open_.back() && program_.files.exists(library);
       if (program_.files.exists(path) && !hides_library) return path;
     }
+    if (const std::optional<std::string> path = in_other_letter_case(beside)) return *path;
     throw Error(fmt::format("cannot find the included file `{}`", name.text),
                 fmt::format("it is neither at `{}` nor in the standard library", beside));
   }

@@ -75,12 +75,15 @@ Resolver::Resolver(Program& program, Class& type, Diagnostics* diagnostics)
     : program_(program), type_(type), diagnostics_(diagnostics ? *diagnostics : program.diagnostics) {}
 
 Expression Resolver::resolve(const Node& node) {
+  constexpr int most_faults = 200;  // each one searches all names for a guess
+  if (faults_ > most_faults) return {Kind::Fault, node.span};
   const std::size_t visible_locals = locals_.size();
   try {
     return resolve_unchecked(node);
   } catch (Error& error) {
     error.locate(node.span);
     diagnostics_.push_back(error.diagnostic);
+    ++faults_;
     locals_.resize(visible_locals);
     return {Kind::Fault, node.span};
   }

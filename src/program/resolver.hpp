@@ -52,6 +52,7 @@ class Resolver {
   /// Innermost last.
   std::vector<std::pair<std::string, int>> locals_;
   int next_local_ = 0;
+  int faults_ = 0;
   /// While initial values are resolved: which fields have one so far.
   std::optional<std::vector<bool>> initialised_;
   /// How many statements enclose the present one.

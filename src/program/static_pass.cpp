@@ -122,8 +122,10 @@ class ClassRewriter {
     if (!collection.is_vector()) return false;
     const Limits& limits = program_.files.limits;
     for (const Value& item : collection.items()) {
-      if (into.size() > limits.vector_length / 10)
-        throw limits.exceeded(&Limits::vector_length, "this loop is too long to write out", loop.span);
+      if (into.size() > limits.vector_length / 10) {
+        throw limits.exceeded(&Limits::vector_length,
+                              "this loop is too long to write out, with each statement as 10 items", loop.span);
+      }
       Block turn = loop.blocks[0];
       for_each_statement(turn, [&](Statement& statement) {
         for (Expression& operand : statement.operands) {

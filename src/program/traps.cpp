@@ -22,6 +22,12 @@ void check_negated_base(const Node& chain, Diagnostics& diagnostics) {
        fmt::format("write -({0}{1}) to negate the power, or (-{0}){1} to keep this meaning", base, power)});
 }
 
+bool is_indented_like(const Node& next, const Node& statement, const Node& body) {
+  int inside = body.span.start().column;
+  if (statement.kind == Kind::If) inside = std::min(inside, statement.children.back().span.start().column + 1);
+  return next.span.start().column > statement.span.start().column && next.span.start().column >= inside;
+}
+
 /// `else` and `do` take one statement, unless there are parentheses.
 void check_indentation(const Node& statement, const Node& next, Diagnostics& diagnostics) {
   const bool loop = statement.kind == Kind::Loop;
@@ -29,12 +35,7 @@ void check_indentation(const Node& statement, const Node& next, Diagnostics& dia
   const Node& body = loop ? statement[2] : statement.children.back()[0];
   if (body.kind == Kind::List) return;
 
-  const Position start = next.span.start();
-  const bool same_line = start.line == body.span.after().line();
-  const int inside = loop ? body.span.start().column
-                          : std::min(body.span.start().column, statement.children.back().span.start().column + 1);
-  const bool indented = start.column > statement.span.start().column && start.column >= inside;
-  if (!same_line && !indented) return;
+  if (next.span.line() != body.span.after().line() && !is_indented_like(next, statement, body)) return;
   const char* keyword = loop ? "do" : "else";
   diagnostics.push_back(
       {Severity::Warning, next.span,

@@ -28,6 +28,9 @@ struct State {
   Cursor suspect_block = nullptr;
 };
 
+/// Explaining a fault can take a look at the whole class, so reading stops after this many.
+inline constexpr std::size_t most_faults = 200;
+
 /// An error after which the rest of the class cannot be understood.
 struct Derailed {
   Diagnostic diagnostic;
@@ -178,6 +181,8 @@ constexpr auto list_of(Items items, auto item, std::string_view wanted) {
   return Parser([=](Cursor& at, State& state, auto parse) {
     const std::string_view separator = items != Items::Expressions && state.dialect == Dialect::Class ? ";" : ",";
     while (!closes_list(*at, state.dialect)) {
+      if (state.diagnostics.size() > most_faults)
+        throw Derailed{{Severity::Error, at->span, "there are too many errors to read on"}};
       const Token* const start = at;
       const std::size_t mark = state.stack.size();
       const std::size_t depth = state.depth;

@@ -33,8 +33,10 @@ World::World(const Program& program, std::uint64_t seed, std::vector<Override> o
 
 World::~World() {
   // References form cycles and long chains, so they are cut while everything is still held here.
-  admit_newcomers();
   for (const auto& [serial, object] : objects_) object->fields.clear();
+  for (const auto& object : newcomers_) {
+    if (object) object->fields.clear();  // null if the memory ran out while they were being admitted
+  }
 }
 
 Object& World::begin_object(const Class& type, Object* creator, std::string_view name) {

@@ -99,6 +99,11 @@ TEST_F(Limit, ImplicitEquations) {
   expect_refusal(main_model("v = zeros(101)", "foreach i in 0:100 do 2*v(i) = i"), 2, "the limit is 100 equations");
 }
 
+TEST_F(Limit, MessagesStopAfterMany) {
+  expect_refusal(main_model(repeated("x = 0\n", 100000)), 2, "further errors are left out");
+  expect_refusal(main_model("x = 0", repeated("x = y,\n", 100000) + "x = y"), 2, "further errors are left out");
+}
+
 TEST_F(Limit, AWrongNameOrValueIsRefused) {
   EXPECT_THAT(box.run(main_model("x = 0"), "--limit speed=1").errors, HasSubstr("there is no limit called `speed`"));
   EXPECT_THAT(box.run(main_model("x = 0"), "--limit objects=0").errors, HasSubstr("a number from 1 to 1e9"));
