@@ -30,6 +30,7 @@ ExitCode run_command(const RunArguments& arguments, Console& console) {
   TraceOptions trace_options{.filter = filter,
                              .overrides = model.options.overrides,
                              .warn = [&](const Diagnostic& warning) { console.show(warning); }};
+  trace_options.thinned = arguments.every.has_value();
   if (csv) observers.push_back(make_csv_writer(*csv, *model.program, filter));
   if (event_log) observers.push_back(make_event_log(*event_log));
   if (report) observers.push_back(make_report(*report, arguments.sample_steps));
@@ -40,9 +41,13 @@ ExitCode run_command(const RunArguments& arguments, Console& console) {
     observers.push_back(make_trace_writer(*html, trace_options));
   }
   return record_run(model, std::move(observers), arguments.every, console, [&](Simulation& simulation) {
-    if (!files.empty()) return;
+    const std::string summary = files.empty() ? summary_of(simulation, filter) : "";
+    for (const std::string& pattern : filter.unused_patterns()) {
+      if (csv || trace || html || files.empty())
+        console.show({Severity::Warning, {}, "no variable fits `" + pattern + "` in --vars"});
+    }
     try {
-      print(summary_of(simulation, filter));
+      print(summary);
     } catch (const Error& error) {
       console.show(error.diagnostic);
       throw Exit{FailedDuringRun};

@@ -65,7 +65,8 @@ ExitCode view_command(const ViewArguments& arguments, Console& console) {
                                                  models[i].options.overrides,
                                                  std::string(trace_element_start),
                                                  std::string(trace_element_end),
-                                                 [&](const Diagnostic& warning) { console.show(warning); }}));
+                                                 [&](const Diagnostic& warning) { console.show(warning); },
+                                                 arguments.every.has_value()}));
     worst = std::max(worst, record_run(models[i], std::move(observers), arguments.every, console));
   }
   page.text() += page_end();

@@ -16,7 +16,7 @@ using namespace json;
 class TraceWriter : public Observer {
  public:
   TraceWriter(OutputFile& output, TraceOptions options)
-      : Observer(output), options_(std::move(options)), signals_(options_.filter), scene_(options_.warn) {
+      : Observer(output), options_(std::move(options)), signals_(options_.filter.for_plots()), scene_(options_.warn) {
     signals_.on_birth = [this](const Object& object) { declare(object); };
     signals_.on_end = [this](const std::string& id) { append_string(item(ended_), id); };
     signals_.on_new_signal = [this](const Signals::Signal& signal) { declare(signal); };
@@ -25,7 +25,12 @@ class TraceWriter : public Observer {
     };
   }
 
-  bool wants(Sample, const Simulation&) const override { return true; }
+  bool wants(Sample kind, const Simulation& simulation) const override {
+    if (options_.thinned || !simulation.running() || simulation.frames_to_skip() == 0) return true;
+    return kind == Sample::Regular ? simulation.steps() % (simulation.frames_to_skip() + 1) == 0
+                                   : locates_events(simulation.method());
+  }
+  std::uint64_t next_step(std::uint64_t from) const override { return from; }
   bool wants_events(const Simulation&) const override { return true; }
 
   void on_event(const Event& event) override {

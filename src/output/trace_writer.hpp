@@ -14,6 +14,8 @@ struct TraceOptions {
   std::string epilogue{};
   /// Hears of scenes that cannot be drawn.
   std::function<void(const Diagnostic&)> warn = [](const Diagnostic&) {};
+  /// Whether the user has chosen the spacing of frames, which overrides `simulator.continuousSkip`.
+  bool thinned = false;
 };
 
 /// The frames, signals and events of a run as JSON Lines. docs/trace.md describes the format.

@@ -139,10 +139,10 @@ void declare_builtin_classes(Program& program, const std::vector<std::pair<std::
       {"method", text("RungeKutta")},
       {"expects", Value::integer(0)},
       {"observes", Value::integer(0)},
+      {"continuousSkip", Value::integer(0)},
       {"parameters", given.value},
       // Models may read and set these, but they have no effect.
       {"outputRows", text(modern ? "All" : "WhenChanged")},
-      {"continuousSkip", Value::integer(0)},
       {"hypothesisReport", text("Comprehensive")},
       {"resultType", text("Discrete")},
       {"variableCount", Value::integer(0)},

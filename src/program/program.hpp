@@ -155,7 +155,7 @@ struct Class {
 };
 
 /// The first fields of the simulator object.
-enum SimulatorField { Time, TimeStep, EndTime, MethodName, Expects, Observes };
+enum SimulatorField { Time, TimeStep, EndTime, MethodName, Expects, Observes, ContinuousSkip };
 
 /// What `simulator.method` can be.
 inline constexpr const char* method_names[] = {"RungeKutta", "EulerForward", "EulerCromer",

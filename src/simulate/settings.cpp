@@ -28,6 +28,7 @@ void Settings::read(const Cluster& cluster, const Object& simulator) {
   };
   end_time_ = number(SimulatorField::EndTime);
   time_step_ = number(SimulatorField::TimeStep);
+  frames_to_skip_ = std::max(to_integer(number(SimulatorField::ContinuousSkip)), 0);
 
   const Value name = cluster.value(member, SimulatorField::MethodName);
   if (same(name, method_name_)) return;

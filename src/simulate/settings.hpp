@@ -15,6 +15,7 @@ class Settings {
 
   double end_time() const { return end_time_; }
   Method method() const { return method_; }
+  std::uint64_t frames_to_skip() const { return frames_to_skip_; }
   /// Not yet checked, since a model may mend it before the next step.
   double time_step() const { return time_step_; }
   /// Throws an Error unless a step can be taken from this time.
@@ -36,6 +37,7 @@ class Settings {
   double end_time_ = 0;
   double time_step_ = 0;
   Method method_ = Method::RungeKutta;
+  std::uint64_t frames_to_skip_ = 0;
   Value method_name_;
   std::optional<Error> unknown_method_;
 };

@@ -171,6 +171,7 @@ double Simulation::time() const { return parts_->engine.moment.time; }
 std::uint64_t Simulation::steps() const { return parts_->engine.moment.step; }
 double Simulation::end_time() const { return parts_->engine.settings.end_time(); }
 double Simulation::time_step() const { return parts_->engine.settings.time_step(); }
+std::uint64_t Simulation::frames_to_skip() const { return parts_->engine.settings.frames_to_skip(); }
 Method Simulation::method() const { return parts_->method; }
 const Journal& Simulation::journal() const { return parts_->engine.journal; }
 std::vector<const Override*> Simulation::unused_overrides() const { return parts_->engine.world.unused_overrides(); }

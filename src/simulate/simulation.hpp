@@ -45,6 +45,8 @@ class Simulation {
   double end_time() const;
   double time_step() const;
   Method method() const;
+  /// `simulator.continuousSkip`: how many steps a trace leaves out between two frames.
+  std::uint64_t frames_to_skip() const;
 
   /// The objects, with their fields brought up to the present. That takes time in proportion to their size.
   const World& world();

@@ -11,22 +11,22 @@ constexpr double resolution = 1e-17;
 /// After this many enclosures in one segment, excursions within the solver's tolerance are let go too.
 constexpr std::size_t exacting_enclosures = 400;
 constexpr std::size_t most_enclosures = 200'000;
-/// A pole or a graze keeps a few narrow stretches in doubt. A gap that keeps many, such as a quotient of two rounding
-/// errors, cannot be bounded at all.
+/// A pole or a graze leaves a few stretches in doubt that are narrow, or in which the gap is next to zero. A gap that
+/// leaves many, such as a quotient of two rounding errors or a formula that always gives 0, cannot be bounded at all.
 constexpr double narrow = 1e-6;
-constexpr std::size_t most_narrow_doubts = 1000;
+constexpr std::size_t most_doubts = 1000;
 
 bool is_resolved(double from, double to) { return to - from <= std::max(resolution, 2 * DBL_EPSILON * to); }
 
 }  // namespace
 
 std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment& segment, const Point& point,
-                                                     double window) {
+                                                     double window, const std::set<std::uint64_t>& blurred) {
   const std::size_t count = piece.surfaces.size();
   if (count == 0) return std::nullopt;
   piece_ = &piece;
   segment_ = &segment;
-  enclosures_ = narrow_doubts_ = 0;
+  enclosures_ = doubts_ = 0;
   point.load_into(piece.gaps());
   registers_.resize(std::max<std::size_t>(registers_.size(), piece.gaps_to_enclose().end));
   std::copy_n(point.slots.begin(), std::min(point.slots.size(), piece.inputs - piece.states - 1),
@@ -41,6 +41,8 @@ std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment
       const double size = std::isfinite(gaps[count + i]) ? gaps[count + i] : 0;
       noise_[i] += 8 * DBL_EPSILON * size;
       tolerated_[i] = std::max(noise_[i], tolerance_.at(size));
+      const Surface& surface = piece.surfaces[i];
+      if (!surface.can_be_bounded || blurred.contains(surface.key)) noise_[i] = tolerated_[i];
       // What was let go in the last step must not be found at the very start of this one, with no progress made.
       const double start = end == 0 && !std::isnan(gaps[i]) ? margin(i, gaps[i]) : 0;
       if (start < 0) head_start_[i] = noise_[i] - start;
@@ -87,10 +89,11 @@ bool CrossingFinder::is_clear(double from, double to) {
     Surface& surface = piece_->surfaces[i];
     const bool inside = std::min(margin(i, low), margin(i, high)) >= -allowance[i] - DBL_MIN;
     if (inside || surface.sides == Undefined || !surface.can_be_bounded) continue;
-    if (to - from < narrow && ++narrow_doubts_ > most_narrow_doubts) {
+    const bool hugging = std::abs(registers_[piece_->inputs + i].terms[0]) <= tolerated_[i];
+    if ((hugging || to - from < narrow) && ++doubts_ > most_doubts) {
       surface.can_be_bounded = false;
       given_up_ = true;
-      narrow_doubts_ = 0;
+      doubts_ = 0;
     }
     return false;
   }

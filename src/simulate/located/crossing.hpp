@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "simulate/located/enclosure.hpp"
 #include "simulate/located/solver.hpp"
 
@@ -14,8 +16,10 @@ class CrossingFinder {
   explicit CrossingFinder(Tolerance tolerance) : tolerance_(tolerance) {}
 
   /// The fraction of the segment that is just past the first crossing, and past any others that follow within
-  /// `window` of time. `point` gives the slots.
-  std::optional<double> first_crossing(Piece& piece, const Segment& segment, const Point& point, double window);
+  /// `window` of time. `point` gives the slots. For the `blurred` surfaces, only an excursion beyond the solver's
+  /// tolerance counts.
+  std::optional<double> first_crossing(Piece& piece, const Segment& segment, const Point& point, double window,
+                                       const std::set<std::uint64_t>& blurred);
   /// Whether some search had to fall back on the ends of its stretches.
   bool has_given_up() const { return given_up_; }
 
@@ -43,7 +47,7 @@ class CrossingFinder {
   std::vector<double> head_start_;
   std::vector<Enclosure> registers_;
   std::size_t enclosures_ = 0;
-  std::size_t narrow_doubts_ = 0;
+  std::size_t doubts_ = 0;
   bool given_up_ = false;
 };
 

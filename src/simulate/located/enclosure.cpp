@@ -103,6 +103,19 @@ Enclosure angle(const Enclosure& y, const Enclosure& x) {
   return between(-pi, pi);
 }
 
+/// A function that has one formula below 0 and another above, and lies between them.
+Enclosure by_sign(const Enclosure& a, const Enclosure& below, const Enclosure& above) {
+  const auto [low, high] = a.bounds();
+  if (low > 0 || high < 0) return low > 0 ? above : below;
+  return between(std::min(below.bounds().first, above.bounds().first),
+                 std::max(below.bounds().second, above.bounds().second));
+}
+
+Enclosure absolute(const Enclosure& a) {
+  const auto [low, high] = a.bounds();
+  return low >= 0 ? a : high <= 0 ? scaled(a, -1) : between(0, std::max(-low, high));
+}
+
 Enclosure enclose(Op op, const Enclosure& a, const Enclosure& b, const Enclosure& c) {
   switch (op) {
     case Op::Copy:
@@ -127,6 +140,13 @@ Enclosure enclose(Op op, const Enclosure& a, const Enclosure& b, const Enclosure
     case Op::Cos: return wave(op, a);
     case Op::Tan: return wave(Op::Sin, a) / wave(Op::Cos, a);
     case Op::Atan2: return angle(a, b);
+    case Op::Abs: return absolute(a);
+    case Op::Min: return scaled(a + b - absolute(a - b), 0.5);
+    case Op::Max: return scaled(a + b + absolute(a - b), 0.5);
+    // The derivatives of those three.
+    case Op::Signum: return by_sign(a, -1, 1);
+    case Op::Less:
+    case Op::LessEqual: return by_sign(a - b, 1, 0);
     default: return arity(op) == 1 ? monotone(op, a) : anything();
   }
 }

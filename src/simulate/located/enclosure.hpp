@@ -19,7 +19,7 @@ struct Enclosure {
   double slack = 0;
 };
 
-/// Runs a tape that has no guards and no runs. Whatever it applies to a moving value must be smooth.
+/// Runs a tape that has no guards and no runs. It must not apply a step such as `floor` to a moving value.
 void enclose(const Tape& tape, Enclosure* registers);
 
 }  // namespace saltus

@@ -17,6 +17,8 @@ void EventHistory::add(double time, const Crossing& crossing, const std::vector<
     crowded_ = 0;
   }
   ++crowded_;
+  // Leaving a surface that was hit exactly is part of the same crossing.
+  if (crossing.came_from == On && entries_.size() > longest_period) return;
   if (entries_.size() > longest_period * cycles) entries_.pop_front();
   entries_.push_back({time, crossing, x});
 }
@@ -41,7 +43,9 @@ std::optional<EventHistory::Limit> EventHistory::limit_with_period(std::size_t p
       ratio > 0 && ratio < 1 && std::abs(duration(1) / duration(2) - ratio) <= 0.25 * ratio * (1 - ratio);
   if (!shrinks_steadily || duration(0) * factor > imminent) return std::nullopt;
   for (std::size_t back = period; back <= period * cycles; ++back) {
-    if (ago(back).crossing.key != ago(back - period).crossing.key) return std::nullopt;
+    const Crossing& earlier = ago(back).crossing;
+    const Crossing& later = ago(back - period).crossing;
+    if (earlier.key != later.key || earlier.side != later.side) return std::nullopt;
   }
   return limit_at(period, factor);
 }

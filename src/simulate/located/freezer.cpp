@@ -55,7 +55,8 @@ Term Freezer::hold_step(Op op, const Term& a) {
 }
 
 Term Freezer::operator()(Op op, const Term& a, const Term& b, const Term& c) {
-  if (!a.flows() && !b.flows()) return apply(op, a, b, c);
+  const bool corner = op == Op::Abs || op == Op::Min || op == Op::Max;
+  if ((!a.flows() && !b.flows()) || (corner && corners_allowed_)) return apply(op, a, b, c);
   const auto relation = [&](unsigned sides, bool equality) -> Term {
     // The gap between infinities says nothing.
     if (!identical(a, b) && !std::isinf(a.value) && !std::isinf(b.value)) hold(a, b, sides, equality);

@@ -12,6 +12,9 @@ class Freezer {
  public:
   explicit Freezer(Piece& piece) : piece_(piece) {}
 
+  /// From now on `abs`, `min` and `max` stay as they are. A solver needs smooth rates, but a gap may have corners.
+  void allow_corners() { corners_allowed_ = true; }
+
   Term operator()(Op op, const Term& a, const Term& b, const Term& c);
 
  private:
@@ -21,6 +24,7 @@ class Freezer {
   std::uint64_t key_of(const Term& term);
 
   Piece& piece_;
+  bool corners_allowed_ = false;
   std::vector<std::uint64_t> keys_;
   std::unordered_map<std::uint64_t, std::size_t> surfaces_by_key_;
 };

@@ -95,7 +95,7 @@ void Integrator::extend(Course& course, double limit, double window) {
     accepted = solver_->try_step(course.piece(), point, course.rates, length, course.segment);
     course.proposal = accepted && cut_short ? std::max(length, proposal) : length;
   }
-  course.exit = finder_.first_crossing(course.piece(), course.segment, point, window);
+  course.exit = finder_.first_crossing(course.piece(), course.segment, point, window, course.blurred);
 
   if (finder_.has_given_up() && !std::exchange(said_unsure_, true)) {
     engine_.world.warn({Severity::Warning, situation.cluster->members[0]->type->span,

@@ -18,6 +18,8 @@ struct Course {
   /// Set if the solver could not get across a surface, and the point was put there.
   bool forced = false;
   std::size_t steps_in_a_row = 0;
+  /// Surfaces that the solution follows so closely that the interpolant's own error crosses them again and again.
+  std::set<std::uint64_t> blurred;
 
   Piece& piece() const { return situation.constrained ? situation.constrained->piece() : *situation.piece; }
   /// The time up to which it is known.

@@ -51,6 +51,24 @@ struct ZenoPoint {
   Span span;
 };
 
+/// The assignment that a cluster has just made, or else the equation whose rate has changed the most.
+std::pair<Object*, Span> cause_of_event(const Course& course) {
+  const Situation& situation = course.situation;
+  const Cluster& cluster = *situation.cluster;
+  const Trace::Act* cause = cluster.last_reset;
+  situation.point.load_into(situation.piece->flow());
+  const std::span<const double> rates = situation.piece->flow()();
+  double largest = -1;
+  for (std::size_t i = 0; !cluster.last_reset && i < std::min(rates.size(), course.rates.size()); ++i) {
+    const Trace::Act& origin = situation.regime->routine.step->states[i].origin;
+    if (!origin.statement || std::abs(rates[i] - course.rates[i]) <= largest) continue;
+    largest = std::abs(rates[i] - course.rates[i]);
+    cause = &origin;
+  }
+  Object* const object = cluster.members[cause ? cause->member : 0];
+  return {object, cause ? cause->statement->span : object->type->span};
+}
+
 class LocatedEvents : public Flows {
  public:
   LocatedEvents(Engine& engine, DiscreteLoop& loop, Method method)
@@ -210,12 +228,18 @@ class LocatedEvents : public Flows {
         continue;
       }
       const Side side = gaps[i] != 0 ? side_of(gaps[i]) : surface.sides == Above ? Below : Above;
+      const double tolerance = tolerance_.at(gaps[piece.surfaces.size() + i]);
+      if (std::abs(slopes[i]) * track.course.segment.length > 100 * tolerance) {
+        track.course.blurred.erase(surface.key);
+      } else if (surface.sides != On && (surface.observed_only || track.history.count(surface.key) > 2)) {
+        track.course.blurred.insert(surface.key);
+      }
+      if (surface.observed_only) continue;
       track.crossings.push_back({surface.key, situation.constrained ? surface.origin : &piece, side, surface.sides,
                                  surface.equality, std::abs(slopes[i])});
       // A gap that passes through infinity has not passed through zero.
-      const bool at_zero = std::abs(gaps[i]) <= tolerance_.at(gaps[piece.surfaces.size() + i]) +
-                                                    window(point.time) * std::abs(slopes[i]) &&
-                           std::abs(gaps[i]) < 1;
+      const bool at_zero =
+          std::abs(gaps[i]) <= tolerance + window(point.time) * std::abs(slopes[i]) && std::abs(gaps[i]) < 1;
       if (surface.equality && surface.sides != On && at_zero) equalities.push_back({Gauge::gap(piece, surface), On});
     }
     point.time = now();
@@ -317,18 +341,8 @@ class LocatedEvents : public Flows {
 
     situation.regime->reveal(meeting, *situation.cluster);
     move_to(limit.time);
-    const Cluster& cluster = *situation.cluster;
-    const std::vector<Trace::Act>& equations = situation.regime->routine.step->equations;
-    const auto guarded = std::find_if(equations.begin(), equations.end(), [&](const Trace::Act& act) {
-      return guard_around(engine_.world.program(), act.statement->span) != act.statement->span;
-    });
-    // Without a jump at this instant, it is the equations that switch.
-    const Trace::Act* cause = cluster.last_reset           ? cluster.last_reset
-                              : guarded != equations.end() ? &*guarded
-                                                           : nullptr;
-    const Object& object = *cluster.members[cause ? cause->member : 0];
-    note_zeno_point(object, cause ? cause->statement->span : object.type->span,
-                    "nothing in the model says what comes after it, so the run stops");
+    const auto [object, span] = cause_of_event(track.course);
+    note_zeno_point(*object, span, "nothing in the model says what comes after it, so the run stops");
     throw ZenoStop();
   }
 

@@ -110,6 +110,7 @@ Piece& Regime::add_piece(const Point& point) {
   const auto freeze_guards = [&](const Trace& trace) {
     Rewriter(*trace.graph, std::ref(now), std::ref(freezer)).guards();
   };
+  freezer.allow_corners();
   freeze_guards(*routine.quiet_jump);
   freeze_guards(*routine.step);
   const std::size_t deciding = piece.surfaces.size();
