@@ -297,7 +297,10 @@ class LocatedEvents : public Flows {
   void admit(Cluster& cluster) {
     if (tracks_.size() <= cluster.index) tracks_.resize(cluster.index + 1);
     Track& track = tracks_[cluster.index];
-    if (track.cluster_serial != cluster.serial) track = {cluster.serial};
+    if (track.cluster_serial != cluster.serial) {
+      std::destroy_at(&track);
+      std::construct_at(&track)->cluster_serial = cluster.serial;
+    }
     Situation& situation = track.course.situation;
     Regime& regime = regimes_.of(cluster, engine_.find_step(cluster));
     if (situation.regime && situation.regime != &regime && !regime.has_states_of(*situation.regime)) {
