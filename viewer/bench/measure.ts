@@ -5,7 +5,7 @@ import type { Page } from "playwright-core";
 import { PROJECT, settled, test } from "../tests/browser/harness";
 
 const PENDULUM = join(PROJECT, "models/control/inverted_pendulum.acm");
-const REPEATS = 40;
+const REPEATS = 20;
 
 function report(what: string, milliseconds: number[]): void {
   const sorted = milliseconds.toSorted((a, b) => a - b);
@@ -14,6 +14,7 @@ function report(what: string, milliseconds: number[]): void {
 }
 
 async function measureOpening(page: Page, what: string, url: string): Promise<void> {
+  page.setDefaultTimeout(0);
   const start = performance.now();
   await page.goto(url);
   await settled(page);

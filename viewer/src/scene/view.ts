@@ -56,7 +56,7 @@ export class SceneView {
     onResize(this.element, () => this.resize());
     session.on(["theme"], () => this.stage.applyTheme());
     session.on(["data"], () => this.takeData());
-    session.on(["data", "cursor", "selection", "theme"], () => this.render());
+    session.on(["cursor", "selection", "theme"], () => this.render());
     this.takeData();
   }
 
@@ -114,6 +114,8 @@ export class SceneView {
       this.stage.surround(this.bounds);
     }
     this.shown = { run: lead, generation, framed: framed || lead?.loading === false };
+    // One screen frame later, so that new plots do not wait for a slow scene.
+    this.redraw();
   }
 
   private aim(run: Run): void {

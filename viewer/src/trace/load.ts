@@ -1,8 +1,9 @@
 import { TraceReader } from "./reader";
 import type { Run } from "./run";
 
-/** How long reading may keep the page from drawing and answering. */
-const SLICE_MS = 150;
+/** How long reading goes on between showings. It grows, because a large run is slow to draw. */
+const FIRST_SLICE_MS = 150;
+const LAST_SLICE_MS = 1000;
 const PIECE_LENGTH = 1 << 20;
 
 export function* piecesOf(text: string): Generator<string> {
@@ -20,13 +21,15 @@ export async function loadTrace(
   show: (run: Run) => void,
 ): Promise<Run> {
   const reader = new TraceReader();
+  let slice = FIRST_SLICE_MS;
   let shown = performance.now();
   for await (const piece of pieces) {
     reader.push(piece);
-    if (reader.run && performance.now() - shown > SLICE_MS) {
+    if (reader.run && performance.now() - shown > slice) {
       show(reader.run);
       await new Promise((resume) => setTimeout(resume));
       shown = performance.now();
+      slice = Math.min(2 * slice, LAST_SLICE_MS);
     }
   }
   const run = reader.finish();
