@@ -213,7 +213,8 @@ Expression Resolver::resolve_chain(const Node& node) {
     result = wrapped(Kind::Equal, node.span.to(node[2 * i].span), std::move(result));
     result.operands.push_back(std::move(chain.operands[i]));
     if (node[2 * i - 1].text == "==") continue;
-    result = wrapped(Kind::Call, result.span, std::move(result));
+    const Span span = result.span;
+    result = wrapped(Kind::Call, span, std::move(result));
     result.functions = {find_function("not")};
   }
   return result;
@@ -226,7 +227,10 @@ Expression Resolver::resolve_parentheses(const Node& node) {
     return item.kind == Syntax::Parentheses && item.size() == 1;
   });
   if (column) {
-    for (Expression& item : vector.operands) item = wrapped(Kind::Vector, item.span, std::move(item));
+    for (Expression& item : vector.operands) {
+      const Span span = item.span;
+      item = wrapped(Kind::Vector, span, std::move(item));
+    }
   }
   return vector;
 }

@@ -113,14 +113,14 @@ class ShapeResolver {
     return Expression::of(Value::symbol(Value::Kind::String, symbols_, content));
   }
 
-  Expression setting(const std::string& key, Expression fallback) const {
+  Expression setting(const std::string& key, const Expression& fallback) const {
     const auto given = given_.find(key);
-    return given == given_.end() ? std::move(fallback) : given->second;
+    return given == given_.end() ? fallback : given->second;
   }
 
   /// Three items, or `short_form` of them.
-  Expression vector_setting(const std::string& key, Expression fallback, std::size_t short_form) const {
-    Expression value = setting(key, std::move(fallback));
+  Expression vector_setting(const std::string& key, const Expression& fallback, std::size_t short_form) const {
+    Expression value = setting(key, fallback);
     const bool literal_scalar = value.kind == Kind::Constant && value.constant.is_scalar();
     const std::size_t count = literal_scalar ? 1 : value.kind == Kind::Vector ? value.operands.size() : 3;
     if ((count != 3 && count != short_form) || (literal_scalar && !value.constant.is_number())) {

@@ -6,8 +6,8 @@
 
 namespace saltus::syntax::grammar::classes {
 
-inline constexpr x3::rule<class Statement> statement = "statement";
-inline constexpr x3::rule<class Block> block = "block";
+inline constexpr x3::rule<class ClassStatement> statement = "statement";
+inline constexpr x3::rule<class ClassBlock> block = "block";
 
 inline constexpr auto assigns = spelt(Kind::Operator, token(":="), "+=");
 inline constexpr auto equates = spelt(Kind::Operator, token("=") | token("=[t]") | token("=[i]"));

@@ -33,8 +33,8 @@ inline bool at_named_hypothesis(Cursor at, Dialect dialect) {
   return at->kind == Token::Kind::String && starts_expression(at[1], dialect);
 }
 
-inline constexpr x3::rule<class Statement> statement = "statement";
-inline constexpr x3::rule<class Block> block = "block";
+inline constexpr x3::rule<class ModelStatement> statement = "statement";
+inline constexpr x3::rule<class ModelBlock> block = "block";
 inline constexpr x3::rule<class Constant> constant = "constant";
 inline constexpr x3::rule<class RightSide> right_side = "right_side";
 

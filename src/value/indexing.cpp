@@ -33,6 +33,7 @@ Value look_up(const std::vector<const Value*>& candidates, const Term& index) {
   Value chosen = *candidates[static_cast<std::size_t>(index.value)];
   for (std::size_t k = 0; chosen.is_vector() && k < chosen.size(); ++k) {
     std::vector<const Value*> column;
+    column.reserve(candidates.size());
     for (const Value* candidate : candidates) column.push_back(&(*candidate)[k]);
     chosen.item_to_change(k) = look_up(column, index);
   }

@@ -57,11 +57,11 @@ TEST(Encodings, AFileGivesTheSameTableHoweverItWasSaved) {
 TEST(Encodings, OutputIsTheSameInAnyLocale) {
   const Sandbox box;
   box.write("model.acm", clean);
-  const std::string commands = "; saltus run model.acm; saltus run model.acm --csv - --set température=1.5";
-  const std::string plain = box.shell("export LC_ALL=C" + commands).out;
+  const char* const commands = "; saltus run model.acm; saltus run model.acm --csv - --set température=1.5";
+  const std::string plain = box.shell(std::string("export LC_ALL=C") + commands).out;
   ASSERT_THAT(plain, HasSubstr("\n0,1.5,0,-3,tiède\n"));
-  for (const std::string locale : {"C.UTF-8", "de_DE.UTF-8", "tr_TR.ISO-8859-9"})
-    EXPECT_EQ(box.shell("export LC_ALL=" + locale + commands).out, plain) << locale;
+  for (const char* locale : {"C.UTF-8", "de_DE.UTF-8", "tr_TR.ISO-8859-9"})
+    EXPECT_EQ(box.shell(std::string("export LC_ALL=").append(locale).append(commands)).out, plain) << locale;
 }
 
 TEST(Encodings, ColumnsAreCountedInCharacters) {
