@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
 #include "base/diagnostic.hpp"
 
@@ -15,6 +16,8 @@ class Console {
   /// Leaves out a warning that has been given for the same place, and stops after many.
   void show(const Diagnostic& diagnostic);
   void show(const Diagnostics& diagnostics);
+  /// Keeps a program alive, so that an Error that escapes its command can still quote the source.
+  void keep(std::shared_ptr<const void> program) { kept_.push_back(std::move(program)); }
   void show_line(std::string_view line);
   /// Only on a terminal. Replaces the last one.
   void show_progress(std::string_view line);
@@ -24,6 +27,7 @@ class Console {
   bool terminal_;
   bool has_progress_ = false;
   Diagnostics warnings_;
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 /// As in "[=====     ] 5 of 10".

@@ -90,6 +90,7 @@ LoadedModel read_model(const std::string& path, const ModelArguments& arguments)
 
 LoadedModel load_model(const std::string& path, const ModelArguments& arguments, Console& console) {
   LoadedModel model = read_model(path, arguments);
+  console.keep(model.program);
   console.show(model.program->diagnostics);
   if (has_errors(model.program->diagnostics)) throw Exit{Rejected};
 

@@ -27,7 +27,7 @@ struct ModelArguments : LoadArguments {
 };
 
 struct LoadedModel {
-  std::unique_ptr<Program> program;
+  std::shared_ptr<Program> program;
   RunOptions options;
 };
 

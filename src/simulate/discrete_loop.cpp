@@ -90,9 +90,11 @@ bool DiscreteLoop::iterate(Cluster& cluster, bool first) {
     begin_restructuring(cluster);
     return true;
   }
-  if (!jump->assignments.empty()) {
+  if (!jump->reshapes && !engine_.journal.wants_events()) {
+    count_jumps(cluster, *jump);
+  } else if (!jump->assignments.empty()) {
     next_slots_ = cluster.slots;
-    store_results(next_slots_, *jump, engine_.tracer.results(*jump));
+    store_results(next_slots_, *jump, jump->results());
     const Layout& next = *jump->next_layout;
     log_jumps(cluster, jump->assignments, [&](const Trace::Act& act) {
       return next.value(next.entry(act.member, act.field), next_slots_, cluster.known);
@@ -109,7 +111,7 @@ bool DiscreteLoop::iterate(Cluster& cluster, bool first) {
 }
 
 DiscreteLoop::Outcome DiscreteLoop::commit(Cluster& cluster, const Trace& jump) {
-  const std::span<const double> results = engine_.tracer.results(jump);
+  const std::span<const double> results = jump.results();
   const bool scenes_count = !engine_.rules.solves_definitions();
   if (jump.next_layout != cluster.layout) {
     bool changed = jump.reshapes || scenes_count;
@@ -129,6 +131,21 @@ DiscreteLoop::Outcome DiscreteLoop::commit(Cluster& cluster, const Trace& jump) 
     changed = changed || scenes_count || slot < cluster.layout->first_display_slot;
   }
   return changed ? Outcome::Changed : Outcome::Quiet;
+}
+
+/// What `log_jumps` would count, without making values.
+void DiscreteLoop::count_jumps(Cluster& cluster, const Trace& jump) {
+  const std::span<const double> results = jump.results();
+  jumping_members_.clear();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Trace::Write& write = jump.writes[i];
+    if (!write.reset || compute(Op::Same, results[i], cluster.slots[write.slot]) != 0) continue;
+    cluster.last_reset = &jump.assignments[*write.reset];
+    if (jumping_members_.empty() || jumping_members_.back() != cluster.last_reset->member)
+      jumping_members_.push_back(cluster.last_reset->member);
+  }
+  if (jumping_members_.size() > 1) std::sort(jumping_members_.begin(), jumping_members_.end());
+  engine_.journal.jumps += std::unique(jumping_members_.begin(), jumping_members_.end()) - jumping_members_.begin();
 }
 
 /// `after` gives the new value of an assigned field. The cluster still has the old ones.
@@ -228,7 +245,7 @@ void DiscreteLoop::give_up() {
       throw refusal(*work.moves[0].object, work.moves[0].statement->span, "this `move` never stops");
     if (!jump) continue;
     next_slots_ = cluster->slots;
-    store_results(next_slots_, *jump, engine_.tracer.results(*jump));
+    store_results(next_slots_, *jump, jump->results());
     std::vector<Trace::Act> writers = jump->assignments;
     writers.insert(writers.end(), jump->equations.begin(), jump->equations.end());
     for (const Trace::Act& act : writers) {

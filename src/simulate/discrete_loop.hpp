@@ -27,6 +27,7 @@ class DiscreteLoop {
 
  private:
   bool iterate(Cluster& cluster, bool first);
+  void count_jumps(Cluster& cluster, const Trace& jump);
   template <class After>
   void log_jumps(Cluster& cluster, std::span<const Trace::Act> assignments, const After& after);
   void begin_restructuring(Cluster& cluster);
@@ -38,6 +39,7 @@ class DiscreteLoop {
   std::vector<Cluster*> awake_;
   std::vector<Cluster*> next_;
   std::vector<double> next_slots_;
+  std::vector<std::uint32_t> jumping_members_;
   bool restructured_ = false;
   std::vector<Relocation> moves_;
   std::vector<Act> terminations_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace saltus {
@@ -58,7 +60,12 @@ void Engine::read_settings() {
 }
 
 Trace& Engine::find_step(Cluster& cluster) {
-  Trace& step = *tracer.find(cluster, Phase::Step, cluster.last_jump->step);
+  Trace& quiet = *cluster.last_jump;
+  const Trace* const guessed = quiet.step;
+  Trace& step = guessed && guessed == quiet.implied_step ? *quiet.step : *tracer.find(cluster, Phase::Step, quiet.step);
+  // Worth finding out once the same guess has been right.
+  if (&step == guessed && std::exchange(quiet.examined_step, &step) != &step && quiet.implies(step))
+    quiet.implied_step = &step;
   if (!journal.wants_events()) return step;
   auto equation = step.equations.begin();
   for (std::uint32_t member = 0; member < cluster.members.size(); ++member) {

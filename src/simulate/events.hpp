@@ -51,7 +51,7 @@ class Listener {
   virtual double next_time() const { return HUGE_VAL; }
   virtual void on_time() {}
 
-  /// The three below are called only if this is true.
+  /// The three below are called only if this is true. It is asked when the run takes up a method.
   virtual bool wants_events() const { return false; }
   /// Once per instant, before the first jump, creation or termination takes effect.
   virtual void before_jump() {}
@@ -65,7 +65,9 @@ class Journal {
  public:
   Journal(Listener& listener, const Moment& moment) : listener_(listener), moment_(moment) {}
 
-  bool wants_events() const { return listener_.wants_events(); }
+  bool wants_events() const { return wants_events_; }
+  /// Asks the listener again, whose wishes may depend on the method.
+  void ask_listener() { wants_events_ = listener_.wants_events(); }
   /// Says that the state is about to jump.
   void prepare_for_jump();
   /// Ends an instant that lies between two steps.
@@ -86,6 +88,7 @@ class Journal {
 
   Listener& listener_;
   const Moment& moment_;
+  bool wants_events_ = false;
   double instant_ = 0;
   int next_index_ = 0;
   bool announced_ = false;

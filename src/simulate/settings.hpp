@@ -18,11 +18,12 @@ class Settings {
   std::uint64_t frames_to_skip() const { return frames_to_skip_; }
   /// Not yet checked, since a model may mend it before the next step.
   double time_step() const { return time_step_; }
-  /// Throws an Error unless a step can be taken from this time.
-  void check_step(double time) const {
-    constexpr double most_steps = 1e15;  // a model may stop itself long before a huge end time
-    const double horizon = end_time_ > 1e6 ? time : end_time_;
-    if (!(time + time_step_ > time) || time_step_ * most_steps < horizon || std::isinf(time_step_) || unknown_method_)
+  /// Throws an Error unless a step can be taken now.
+  void check_step(const Moment& moment) const {
+    // A model may shrink its step for a while, or stop itself long before a huge end time.
+    constexpr std::uint64_t patience = 1 << 22;
+    const bool endless = moment.step % patience == patience - 1 && end_time_ < 1e6 && time_step_ * 1e15 < end_time_;
+    if (!(moment.time + time_step_ > moment.time) || endless || std::isinf(time_step_) || unknown_method_)
       refuse_step();
   }
   /// Throws an Error unless `observes` has come to `expects`.

@@ -78,7 +78,7 @@ void Simulation::Parts::start() {
 
 void Simulation::Parts::step() {
   engine.check_interrupt();
-  engine.settings.check_step(engine.moment.time);
+  engine.settings.check_step(engine.moment);
   const bool recorded = !settled.empty() || engine.rules.located;
   flows->step(settled);
   if (recorded) limit_caches();
@@ -87,6 +87,7 @@ void Simulation::Parts::step() {
 
 void Simulation::Parts::use_method(Method chosen) {
   method = chosen;
+  engine.journal.ask_listener();
   engine.rules.located = locates_events(method);
   // Acumen's Taylor method stores a whole result as an integer.
   engine.rules.flowing_values_have_no_kind =

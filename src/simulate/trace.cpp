@@ -1,5 +1,7 @@
 #include "simulate/trace.hpp"
 
+#include "tape/rewriter.hpp"
+
 namespace saltus {
 
 std::vector<Term> Trace::write_terms() const {
@@ -7,6 +9,14 @@ std::vector<Term> Trace::write_terms() const {
   terms.reserve(writes.size());
   for (const Write& write : writes) terms.push_back(write.term);
   return terms;
+}
+
+bool Trace::implies(const Trace& other) const {
+  // Nodes are stored once, so repeating a guard here arrives at the node that this trace has for it.
+  const auto input = [&](std::uint32_t slot) { return graph->input(slot); };
+  const std::vector<Term> guards = Rewriter(*other.graph, input).guards();
+  return std::all_of(guards.begin(), guards.end(),
+                     [&](const Term& guard) { return guard.graph && (*graph)[guard.node].assumed; });
 }
 
 std::vector<bool> Trace::slots_read() const {

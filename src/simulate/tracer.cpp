@@ -33,40 +33,36 @@ std::vector<Trace::Act> first_for_each_field(std::vector<Trace::Act> acts) {
   return acts;
 }
 
-}  // namespace
-
-void Tracer::load(Cluster& cluster) {
-  cluster.slots[time_slot] = moment_.time + moment_.lead;
-  cluster.slots[time_step_slot] = moment_.time_step;
-  if (registers_.size() < cluster.slots.size()) registers_.resize(cluster.slots.size());
-  std::copy(cluster.slots.begin(), cluster.slots.end(), registers_.begin());
+[[gnu::noinline]] void prepare_replay(Trace& trace, Phase phase) {
+  TapePlan plan{.first_free = trace.layout->slots};
+  if (phase == Phase::Jump) plan.append_outputs(trace.write_terms());
+  for (const NodeId guard : trace.graph->guards()) plan.guards.push_back(trace.graph->term(guard));
+  trace.replay = compile(*trace.graph, plan);
+  trace.registers.resize(trace.replay->end);
+  load_constants(*trace.replay, trace.registers.data());
 }
 
-int Tracer::replay(Trace& trace, Phase phase) {
-  if (!trace.replay) {
-    TapePlan plan{.first_free = trace.layout->slots};
-    if (phase == Phase::Jump) plan.append_outputs(trace.write_terms());
-    for (const NodeId guard : trace.graph->guards()) plan.guards.push_back(trace.graph->term(guard));
-    trace.replay = compile(*trace.graph, plan);
-    if (registers_.size() < trace.replay->end) registers_.resize(trace.replay->end);
-  }
+}  // namespace
+
+int Tracer::replay(Trace& trace, const Cluster& cluster, Phase phase) {
+  if (!trace.replay) prepare_replay(trace, phase);
   work_ += trace.replay->code.size() / 32;
-  load_constants(*trace.replay, registers_.data());
-  return execute(*trace.replay, registers_.data());
+  double* const registers = trace.registers.data();
+  copy_few(cluster.slots, registers);
+  registers[time_slot] = moment_.time + moment_.lead;
+  registers[time_step_slot] = moment_.time_step;
+  return execute(*trace.replay, registers);
 }
 
 bool Tracer::applies(Trace& trace, Cluster& cluster, Phase phase) {
-  if (trace.layout != cluster.layout || !moment_.ties.empty()) return false;
-  load(cluster);
-  return replay(trace, phase) == all_guards_held;
+  return trace.layout == cluster.layout && moment_.ties.empty() && replay(trace, cluster, phase) == all_guards_held;
 }
 
 Trace* Tracer::find(Cluster& cluster, Phase phase, Trace*& guess) {
   if (guess && guess->repeatable && applies(*guess, cluster, phase)) return guess;
-  load(cluster);
   Trace** link = &cluster.layout->traces[static_cast<int>(phase)];
   for (int tried = 0; *link && tried < most_traces_tried && moment_.ties.empty(); ++tried) {
-    const int failed_guard = replay(**link, phase);
+    const int failed_guard = replay(**link, cluster, phase);
     if (failed_guard == all_guards_held) return guess = *link;
     link = &(*link)->alternatives[failed_guard];
   }
@@ -84,7 +80,7 @@ Trace* Tracer::record(Cluster& cluster, Phase phase) {
             moment_,
             cluster.members,
             graph,
-            graph.input(time_slot, cluster.slots[time_slot], true),
+            graph.input(time_slot, moment_.time + moment_.lead, true),
             graph.input(time_step_slot, moment_.time_step)};
   cluster.publish(graph);
   cluster.published_layout = nullptr;  // the pass uses the fields as scratch space
@@ -95,9 +91,8 @@ Trace* Tracer::record(Cluster& cluster, Phase phase) {
     return nullptr;
   }
   describe_pass(trace, cluster, pass);
-  registers_.resize(std::max<std::size_t>(registers_.size(), trace.layout->slots + trace.writes.size()));
-  for (std::size_t i = 0; i < trace.writes.size(); ++i)
-    registers_[trace.layout->slots + i] = trace.writes[i].term.value;
+  trace.registers.resize(trace.layout->slots);
+  for (const Trace::Write& write : trace.writes) trace.registers.push_back(write.term.value);
   weight_ += graph.size() + 32;
   return &traces_.emplace_back(std::move(trace));
 }
@@ -130,17 +125,20 @@ void Tracer::describe_pass(Trace& trace, Cluster& cluster, const Pass& pass) {
   trace.assignments = first_for_each_field(acts_on_members(cluster, pass.assignments));
   trace.equations = acts_on_members(cluster, pass.equations);
 
-  std::vector<bool> assigned(trace.next_layout->entries.size());
-  for (const Trace::Act& act : trace.assignments)
-    assigned[trace.next_layout->first_entries[act.member] + act.field] = true;
+  std::vector<std::optional<std::uint32_t>> assigned(trace.next_layout->entries.size());
+  for (std::uint32_t i = 0; i < trace.assignments.size(); ++i) {
+    assigned[trace.next_layout->first_entries[trace.assignments[i].member] + trace.assignments[i].field] = i;
+  }
   for (std::size_t i = 0; i < assigned.size(); ++i) {
     const Layout::Entry& entry = trace.next_layout->entries[i];
     std::uint32_t slot = entry.first_slot;
+    const bool jumps =
+        cluster.members[entry.member] != world_.simulator() && slot < trace.next_layout->first_display_slot;
     cluster.members[entry.member]->fields[entry.field].for_each_leaf([&](const Value& leaf) {
       if (!leaf.is_scalar()) return;
       const Term& term = leaf.term();
       const bool kept = term.graph && graph[term.node].op == Op::Input && graph[term.node].operands[0] == slot;
-      if (!kept) trace.writes.push_back({slot, term, assigned[i]});
+      if (!kept) trace.writes.push_back({slot, term, assigned[i].has_value(), jumps ? assigned[i] : std::nullopt});
       ++slot;
     });
   }

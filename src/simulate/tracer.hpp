@@ -29,10 +29,6 @@ class Tracer {
   Trace* find(Cluster& cluster, Phase phase, Trace*& guess);
   /// Whether the guards of a trace hold.
   bool applies(Trace& trace, Cluster& cluster, Phase phase);
-  /// The values of the writes of the jump that was found last.
-  std::span<const double> results(const Trace& jump) const {
-    return {&registers_[0] + jump.layout->slots, jump.writes.size()};
-  }
 
   /// Forgets every trace.
   void clear();
@@ -43,8 +39,7 @@ class Tracer {
   Restructuring restructuring;
 
  private:
-  void load(Cluster& cluster);
-  int replay(Trace& trace, Phase phase);
+  int replay(Trace& trace, const Cluster& cluster, Phase phase);
   Trace* record(Cluster& cluster, Phase phase);
   void keep_restructuring(Cluster& cluster, Pass& pass);
   void describe_pass(Trace& trace, Cluster& cluster, const Pass& pass);
@@ -54,7 +49,6 @@ class Tracer {
   const Moment& moment_;
   Clusters& clusters_;
   std::deque<Trace> traces_;
-  std::vector<double> registers_;
   std::size_t weight_ = 0;
   std::size_t work_ = 0;
 };

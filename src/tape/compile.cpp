@@ -50,7 +50,7 @@ class Compiler {
     count_readers();
     list_operations();
     const bool runs = plan_.runs && guards_.empty() && order_into_runs();
-    place_constants();
+    place_constants(runs);
     place_outputs();
 
     require_guards_up_to(operations_.empty() ? no_node : 0);
@@ -133,7 +133,7 @@ class Compiler {
     return end - first >= shortest_run && operations_[first].op != Op::Lookup ? end - first : 1;
   }
 
-  void place_constants() {
+  void place_constants(bool runs) {
     tape_.first_constant = tape_.end = plan_.first_free;
     const auto place = [&](NodeId id) {
       if (graph_[id].op != Op::Constant || registers_[id] != no_register) return;
@@ -141,6 +141,12 @@ class Compiler {
       tape_.constants.push_back(graph_[id].value);
     };
     for (const Operation& operation : operations_) for_each_operand(operation, place);
+    for (const Operation& operation : operations_) {
+      if (!plan_.recall || runs || !is_costly(operation.op)) continue;
+      memories_[operation.node] = tape_.end;
+      tape_.end += 2;
+      tape_.constants.insert(tape_.constants.end(), {1, compute(operation.op, 1)});
+    }
     for (const NodeId id : outputs_) place(id);
     for (const NodeId id : guards_) place(id);
   }
@@ -162,7 +168,8 @@ class Compiler {
       free->second.pop_back();
       if (free->second.empty()) free_blocks_.erase(free);
     } else {
-      tape_.end += count;
+      if (plan_.aligned && count >= long_vector) block.first = round_up_to_vector(tape_.end);
+      tape_.end = block.first + count;
     }
     Register next = block.first;
     for (const Operation& operation : group) {
@@ -191,6 +198,14 @@ class Compiler {
         for (const NodeId item : table) tape_.tables.push_back(registers_[item]);
       }
       operands[1] = known->second;
+    }
+    if (const auto memory = memories_.find(operation.node); memory != memories_.end()) {
+      return {Op::Recall,
+              static_cast<std::uint8_t>(operation.op),
+              registers_[operation.node],
+              operands[0],
+              memory->second,
+              memory->second + 1};
     }
     return {operation.op, 0, registers_[operation.node], operands[0], operands[1], operands[2]};
   }
@@ -264,6 +279,7 @@ class Compiler {
   std::vector<Block> blocks_;
   std::map<std::size_t, std::vector<Register>> free_blocks_;
   std::map<NodeId, Register> table_places_;
+  std::map<NodeId, Register> memories_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "tape/execute.hpp"
 
+#include <bit>
+
 #include "tape/simd.hpp"
 
 namespace saltus {
@@ -42,7 +44,11 @@ template <Op op>
 
 /// An operand that stays on one register is repeated along a buffer, so that every loop has one shape.
 SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigned strides, double* registers) {
-  constexpr std::size_t chunk = 128;
+  constexpr std::size_t chunk = 256;
+  // A store that straddles two cache lines costs double, so the first few go one by one.
+  const std::size_t head = run.size() < chunk ? 0 : round_up_to_vector(run.front().result) - run.front().result;
+  if (head > 0) execute_scattered(run.first(head), registers);
+  run = run.subspan(head);
   const Instruction& first = run.front();
   const std::size_t whole = run.size() / vector_width * vector_width;
   const Register operands[] = {first.a, first.b, first.c};
@@ -51,7 +57,7 @@ SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigne
   for (int i = 0; i < 3; ++i) {
     const bool steps = (strides >> i & 1) != 0;
     rows[i] = steps ? registers + operands[i] : repeated[i];
-    if (!steps && i < arity(first.op)) std::fill_n(repeated[i], chunk, registers[operands[i]]);
+    if (!steps && i < arity(first.op)) fill_rows(repeated[i], std::min(chunk, whole), registers[operands[i]]);
   }
   for (std::size_t done = 0; done < whole; done += chunk) {
     const auto row = [&](int i) { return rows[i] + (strides >> i & 1) * done; };
@@ -62,37 +68,47 @@ SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigne
 
 }  // namespace
 
+// Each instruction jumps straight to the next, which gives the processor one branch to predict for each of them.
 int execute(const Tape& tape, double* r) {
-  const Instruction* const end = tape.code.data() + tape.code.size();
-  for (const Instruction* i = tape.code.data(); i != end; ++i) {
-    switch (i->op) {
-#define SALTUS_CASE(name, operands, expression) \
-  case Op::name: r[i->result] = compute(Op::name, r[i->a], r[i->b], r[i->c]); break;
-      SALTUS_OPS(SALTUS_CASE)
+  // clang-format off
+#define SALTUS_LABEL(name, operands, expression) &&name,
+  static const void* const labels[] = {SALTUS_OPS(SALTUS_LABEL) &&Lookup, nullptr, nullptr, &&Require, &&Recall, &&Run};
+#undef SALTUS_LABEL
+#define SALTUS_NEXT if (++i == end) return all_guards_held; goto* labels[static_cast<int>(i->op)]
+  const Instruction* i = tape.code.data();
+  const Instruction* const end = i + tape.code.size();
+  if (i == end) return all_guards_held;
+  goto* labels[static_cast<int>(i->op)];
+
+#define SALTUS_CASE(name, operands, expression) name: r[i->result] = compute(Op::name, r[i->a], r[i->b], r[i->c]); SALTUS_NEXT;
+  SALTUS_OPS(SALTUS_CASE)
 #undef SALTUS_CASE
-      case Op::Lookup: r[i->result] = r[tape.looked_up(*i, r[i->a])]; break;
-      case Op::Require:
-        if (r[i->a] == 0) return static_cast<int>(i->result);
-        break;
-      case Op::Run:
-        if (i->strides == Instruction::scattered) {
-          execute_scattered({i + 1, i->a}, r);
-        } else {
-          execute_regular({i + 1, i->a}, i->strides, r);
-        }
-        i += i->a;
-        break;
-      default: __builtin_unreachable();
-    }
+Lookup:
+  r[i->result] = r[tape.looked_up(*i, r[i->a])];
+  SALTUS_NEXT;
+Require:
+  if (r[i->a] == 0) return static_cast<int>(i->result);
+  SALTUS_NEXT;
+Recall:
+  if (std::bit_cast<std::uint64_t>(r[i->a]) != std::bit_cast<std::uint64_t>(r[i->b])) {
+    r[i->c] = compute(static_cast<Op>(i->strides), r[i->b] = r[i->a]);
   }
-  return all_guards_held;
+  r[i->result] = r[i->c];
+  SALTUS_NEXT;
+Run:
+  i->strides == Instruction::scattered ? execute_scattered({i + 1, i->a}, r) : execute_regular({i + 1, i->a}, i->strides, r);
+  i += i->a;
+  SALTUS_NEXT;
+#undef SALTUS_NEXT
+  // clang-format on
 }
 
 SALTUS_VECTORISED void execute_lanes(const Tape& tape, const LaneBlock& lanes) {
   const LaneBlock block = lanes;  // a copy that stores cannot change stays in registers
   for (const Instruction& i : tape.code) {
-    if (i.op < Op::Lookup) {
-      compute_rows(i.op, block.row(i.result), block.row(i.a), block.row(i.b), block.row(i.c), block.width);
+    if (i.op < Op::Lookup || i.op == Op::Recall) {
+      compute_rows(i.op == Op::Recall ? static_cast<Op>(i.strides) : i.op, block.row(i.result), block.row(i.a),
+                   block.row(i.b), block.row(i.c), block.width);
     } else if (i.op == Op::Lookup) {
       for (std::size_t lane = 0; lane < block.width; ++lane) {
         block.row(i.result)[lane] = block.row(tape.looked_up(i, block.row(i.a)[lane]))[lane];

@@ -8,6 +8,17 @@ namespace saltus {
 
 inline constexpr int all_guards_held = -1;
 
+/// Quicker than a call to memmove for the handful of slots that most clusters have.
+inline void copy_few(std::span<const double> from, double* to) {
+  constexpr std::size_t few = 16;
+  if (from.size() > few) return void(std::copy(from.begin(), from.end(), to));
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < few; ++i) {
+    if (i == from.size()) break;
+    to[i] = from[i];
+  }
+}
+
 inline void load_constants(const Tape& tape, double* registers) {
   std::copy(tape.constants.begin(), tape.constants.end(), registers + tape.first_constant);
 }
@@ -53,7 +64,7 @@ class TapeFunction {
   }
   /// Sets the first inputs, then runs.
   std::span<const double> operator()(std::span<const double> first_inputs) {
-    std::copy(first_inputs.begin(), first_inputs.end(), registers_.begin());
+    copy_few(first_inputs, registers_.data());
     return (*this)();
   }
 

@@ -53,8 +53,8 @@ inline double wrapped_product(double a, double b) {
   OP(Cosh, 1, std::cosh(a))                                                   \
   OP(Tanh, 1, std::tanh(a))                                                   \
   OP(Abs, 1, std::abs(a))                                                     \
-  OP(Min, 2, (b < a) | (b != b) ? b : a)                                      \
-  OP(Max, 2, (b > a) | (b != b) ? b : a)                                      \
+  OP(Min, 2, ((b < a) | (b != b)) ? b : a)                                    \
+  OP(Max, 2, ((b > a) | (b != b)) ? b : a)                                    \
   OP(Signum, 1, a > 0 ? 1.0 : a < 0 ? -1.0 : a)                               \
   OP(Floor, 1, std::floor(a))                                                 \
   OP(Ceil, 1, std::ceil(a))                                                   \
@@ -63,7 +63,7 @@ inline double wrapped_product(double a, double b) {
   OP(Less, 2, a < b ? 1.0 : 0.0)                                              \
   OP(LessEqual, 2, a <= b ? 1.0 : 0.0)                                        \
   OP(Equal, 2, a == b ? 1.0 : 0.0)                                            \
-  OP(Same, 2, (a == b) | ((a != a) & (b != b)) ? 1.0 : 0.0)                   \
+  OP(Same, 2, ((a == b) | ((a != a) & (b != b))) ? 1.0 : 0.0)                 \
   OP(Finite, 1, std::abs(a) < HUGE_VAL ? 1.0 : 0.0)                           \
   OP(Outweighs, 2, std::abs(a) > std::abs(b) ? 1.0 : 0.0)                     \
   OP(Not, 1, 1.0 - a)                                                         \
@@ -87,19 +87,22 @@ enum class Op : std::uint8_t {
   Input,     // only in graphs
   Constant,  // only in graphs
   Require,   // only in tapes: stop unless `a` holds
+  Recall,    // only in tapes: a costly operation on `a`, skipped if `a` is as it was last time
   Run,       // only in tapes: one operation over many registers
 };
 // clang-format on
 
-/// A table is not counted as an operand.
-constexpr int arity(Op op) {
-  constexpr int counts[] = {
+inline constexpr std::uint8_t operand_counts[] = {
 #define SALTUS_ARITY(name, count, result) count,
-      SALTUS_OPS(SALTUS_ARITY)
+    SALTUS_OPS(SALTUS_ARITY)
 #undef SALTUS_ARITY
-  };
-  return op < Op::Lookup ? counts[static_cast<int>(op)] : op == Op::Lookup || op == Op::Require ? 1 : 0;
-}
+};
+
+/// A table is not counted as an operand.
+constexpr int arity(Op op) { return op < Op::Lookup ? operand_counts[static_cast<int>(op)] : op == Op::Lookup ? 1 : 0; }
+
+/// Whether it is a call to the maths library with one operand.
+constexpr bool is_costly(Op op) { return op >= Op::Cbrt && op <= Op::Tanh && op != Op::Atan2; }
 
 [[gnu::always_inline]] inline double compute(Op op, double a, double b = 0, double c = 0) {
   switch (op) {

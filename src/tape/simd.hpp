@@ -17,6 +17,21 @@ namespace saltus {
 /// Doubles in the widest vector, which is also a cache line.
 inline constexpr std::size_t vector_width = 8;
 
+/// Fewer doubles than this are quicker one by one.
+inline constexpr std::size_t long_vector = 4 * vector_width;
+
+constexpr std::size_t round_up_to_vector(std::size_t count) {
+  return (count + vector_width - 1) / vector_width * vector_width;
+}
+
+/// `count` is a multiple of the vector width.
+[[gnu::always_inline]] inline void fill_rows(double* rows, std::size_t count, double value) {
+  for (std::size_t first = 0; first < count; first += vector_width) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < vector_width; ++i) rows[first + i] = value;
+  }
+}
+
 template <class T>
 struct CacheLineAllocator {
   using value_type = T;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tape/graph.hpp"
+#include "tape/simd.hpp"
 
 namespace saltus {
 
@@ -11,6 +12,7 @@ using Register = std::uint32_t;
 inline constexpr Register no_register = ~Register{0};
 
 /// `result = op(a, b, c)`. For a Lookup, `b` is the table's place; for a Require, `result` is the guard's number.
+/// A Recall has its operation in `strides`, and keeps the last operand in `b` and the last result in `c`.
 /// A Run says that the next `a` instructions are independent and share an operation.
 struct Instruction {
   Op op = Op::Copy;
@@ -34,7 +36,7 @@ struct Tape {
   std::vector<Instruction> code;
   /// Each table is its length and then its registers.
   std::vector<Register> tables;
-  /// The registers from `first_constant` must hold these before the tape runs; it never changes them.
+  /// The registers from `first_constant` must hold these before the tape runs; only a Recall changes any.
   std::vector<double> constants;
   Register first_constant = 0;
   /// One past the last register in use.
@@ -58,9 +60,15 @@ struct TapePlan {
   Register first_free = 0;
   /// Whether to gather like operations into Runs. A tape with guards has none.
   bool runs = true;
+  /// Whether costly operations remember their last result. The stages of a step often repeat a time.
+  bool recall = false;
+
+  /// Whether long stretches of registers start on a cache line, given that register 0 does.
+  bool aligned = false;
 
   /// Sends the terms to consecutive registers from `first_free`, which moves on. Returns the first of them.
   Register append_outputs(std::span<const Term> terms) {
+    if (terms.size() >= long_vector && aligned) first_free = round_up_to_vector(first_free);
     const Register first = first_free;
     for (const Term& term : terms) outputs.push_back({term, first_free++});
     return first;

@@ -1,7 +1,6 @@
 #include "simulate/fixed/batch.hpp"
 
 #include <bit>
-#include <cstring>
 
 #include "simulate/fixed/steppers.hpp"
 
@@ -24,7 +23,7 @@ void load_constants(const Kernel& kernel, double* registers, std::size_t width) 
 template <class Test>
 [[gnu::always_inline]] inline bool any_of(const double* values, std::size_t count, const Test& test) {
   std::uint64_t found[vector_width] = {};
-  const std::size_t whole = count < 4 * vector_width ? 0 : count / vector_width * vector_width;
+  const std::size_t whole = count < long_vector ? 0 : count / vector_width * vector_width;
   for (std::size_t first = 0; first < whole; first += vector_width) {
 #pragma GCC unroll 1
     for (std::size_t i = 0; i < vector_width; ++i) found[i] |= test(values[first + i]) ? ~std::uint64_t{0} : 0;
@@ -111,12 +110,11 @@ void Batch::set_width(std::size_t width) {
   width_ = width;
   width_bits_ = std::countr_zero(width);
   // A single lane keeps its scratch registers with it.
-  tile_size_ = width == 1 ? (kernel_.watch.end + vector_width - 1) / vector_width * vector_width
-                          : std::max(kernel_.rows, 1U) * width;
+  tile_size_ = width == 1 ? round_up_to_vector(kernel_.watch.end) : std::max(kernel_.rows, 1U) * width;
   tiles_.clear();
   shared_.assign(width == 1 ? 0 : kernel_.watch.end * width, 0);
   if (width > 1) load_constants(kernel_, shared_.data(), width);
-  workspace_.resize(2 * width * kernel_.states);
+  workspace_.resize(2 * round_up_to_vector(width * kernel_.states));
   for (std::size_t lane = 0; lane < size(); ++lane) store_last_lane(lane, lanes.data() + lane * kernel_.rows, 1);
 }
 
@@ -147,22 +145,24 @@ void Batch::set_width(std::size_t width) {
   const double* const truths = block.row(kernel_.first_condition);
   const bool overflow = watch_finiteness && any_of(block.own, kernel_.varying() * width_, is_not_finite);
   if (!overflow && !any_of(truths, conditions * width_, is_false)) return;
+  if (width_ == 1) return alarmed.push_back(clusters_[first_lane]);
 
-  std::uint8_t failed[widest_tile] = {};
-  for (std::size_t row = 0; row < conditions; ++row) {
-    for (std::size_t lane = 0; lane < width_; ++lane) failed[lane] |= is_false(truths[row * width_ + lane]);
-  }
-  for (std::size_t row = 0; overflow && row < kernel_.varying(); ++row) {
-    for (std::size_t lane = 0; lane < width_; ++lane) failed[lane] |= is_not_finite(block.own[row * width_ + lane]);
-  }
-  for (const void* found = std::memchr(failed, 1, width_); found;) {
-    const std::size_t lane = static_cast<const std::uint8_t*>(found) - failed;
-    if (first_lane + lane < size()) {
-      alarmed.push_back(clusters_[first_lane + lane]);
-    } else {
-      copy_lane(first_lane, first_lane + lane);
+  for (std::size_t first = 0; first < width_; first += vector_width) {
+    std::uint64_t common_bits = overflow ? 0 : ~std::uint64_t{0};  // false is the only truth value with no bit set
+    for (std::size_t row = 0; row < conditions; ++row) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < vector_width; ++i)
+        common_bits &= std::bit_cast<std::uint64_t>(truths[row * width_ + first + i]);
     }
-    found = std::memchr(failed + lane + 1, 1, width_ - lane - 1);
+    for (std::size_t lane = first; common_bits == 0 && lane < first + vector_width; ++lane) {
+      bool failed = false;
+      for (std::size_t row = 0; row < conditions; ++row) failed |= is_false(truths[row * width_ + lane]);
+      for (std::size_t row = 0; overflow && row < kernel_.varying(); ++row)
+        failed |= is_not_finite(block.own[row * width_ + lane]);
+      if (failed)
+        first_lane + lane < size() ? alarmed.push_back(clusters_[first_lane + lane])
+                                   : copy_lane(first_lane, first_lane + lane);
+    }
   }
 }
 
@@ -172,9 +172,12 @@ SALTUS_VECTORISED void Batch::step(const StepTimes& times, bool watch_finiteness
     double* const own = lane_start(first_lane);
     const LaneBlock block{own, width_ == 1 ? own : shared_.data(), kernel_.rows, width_};
     if (first_lane == 0 || width_ == 1) {
-      std::fill_n(block.row(kernel_.time), width_, times.time);
-      std::fill_n(block.row(kernel_.time_step), width_, times.time_step);
-      std::fill_n(block.row(kernel_.next_time), width_, times.next_time);
+      const auto set = [&](Register r, double value) {
+        width_ == 1 ? void(own[r] = value) : fill_rows(block.row(r), width_, value);
+      };
+      set(kernel_.time, times.time);
+      set(kernel_.time_step, times.time_step);
+      set(kernel_.next_time, times.next_time);
     }
     step_tile(block, times);
     find_alarms(block, first_lane, watch_finiteness, alarmed);

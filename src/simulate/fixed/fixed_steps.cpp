@@ -92,7 +92,7 @@ class FixedSteps : public Flows {
     seats_[main.index].batch->step(times_, false, alarmed_);
     wake(main, awake);
     engine_.read_settings();
-    engine_.settings.check_step(times_.time);
+    engine_.settings.check_step(engine_.moment);
     times_.next_time = times_.time + engine_.moment.time_step;
     if (engine_.rules.semantics == Semantics::Of2013) times_.time_step = engine_.moment.time_step;
   }

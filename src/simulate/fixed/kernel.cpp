@@ -124,7 +124,8 @@ class KernelBuilder {
     Rewriter later = rewriter_of_step([&](std::uint32_t slot) {
       return slot >= first_field_slot && before_[slot].flows() ? add_result(0, before_[slot]) : before_[slot];
     });
-    const std::vector<Term> lazy = later(terms_of(lazy_));
+    // Definitions see nothing from before the step, and have mostly been repeated for the rates already.
+    const std::vector<Term> lazy = (defines_ ? during : later)(terms_of(lazy_));
     for (std::size_t i = 0; i < lazy.size(); ++i) revealed_[lazy_[i]] = lazy[i];
   }
 
@@ -245,7 +246,7 @@ class KernelBuilder {
     std::vector<Term> roots = staged_;
     roots.insert(roots.end(), rates_.begin(), rates_.end());
     roots.insert(roots.end(), conditions_.begin(), conditions_.end());
-    TapePlan plan{.homes = hoist(roots)};
+    TapePlan plan{.homes = hoist(roots), .recall = true, .aligned = true};
     plan.first_free = kernel_.next_time + 1;
     const auto compile_next = [&](const std::vector<Term>& terms, Register& first) {
       plan.outputs.clear();

@@ -29,7 +29,7 @@ class InPlaceStepper {
   /// vector load must wait for the tape's single stores.
   template <class Body>
   void for_each(const Body& body) const {
-    const std::size_t whole = rates_.size() < 4 * vector_width ? 0 : rates_.size() / vector_width * vector_width;
+    const std::size_t whole = rates_.size() < long_vector ? 0 : rates_.size() / vector_width * vector_width;
     for (std::size_t first = 0; first < whole; first += vector_width) {
 #pragma GCC ivdep
 #pragma GCC unroll 1
@@ -44,7 +44,7 @@ class InPlaceStepper {
 /// x + (((k1 + k2*2) + k3*2) + k4) * (h/6), which rounds differently from odeint's `runge_kutta4`.
 class RungeKutta : public InPlaceStepper<4> {
  public:
-  /// The workspace is twice as long as the rates.
+  /// Each half of the workspace is at least as long as the rates.
   RungeKutta(deriv_type rates, std::span<double> workspace) : InPlaceStepper(rates), workspace_(workspace) {}
 
   template <class System>
@@ -52,7 +52,7 @@ class RungeKutta : public InPlaceStepper<4> {
     double* const x = state.data();
     const double* const k = rates_.data();
     double* const start = workspace_.data();
-    double* const sum = start + rates_.size();
+    double* const sum = start + workspace_.size() / 2;
 
     system(state, rates_, t);
     for_each([=](std::size_t i) {

@@ -42,7 +42,7 @@ std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment
       noise_[i] += 8 * DBL_EPSILON * size;
       tolerated_[i] = std::max(noise_[i], tolerance_.at(size));
       const Surface& surface = piece.surfaces[i];
-      if (!surface.can_be_bounded || blurred.contains(surface.key)) noise_[i] = tolerated_[i];
+      if (unbounded_.contains(surface.key) || blurred.contains(surface.key)) noise_[i] = tolerated_[i];
       // What was let go in the last step must not be found at the very start of this one, with no progress made.
       const double start = end == 0 && !std::isnan(gaps[i]) ? margin(i, gaps[i]) : 0;
       if (start < 0) head_start_[i] = noise_[i] - start;
@@ -86,12 +86,12 @@ bool CrossingFinder::is_clear(double from, double to) {
   const std::vector<double>& allowance = ++enclosures_ > exacting_enclosures ? tolerated_ : noise_;
   for (std::size_t i = 0; i < noise_.size(); ++i) {
     const auto [low, high] = registers_[piece_->inputs + i].bounds();
-    Surface& surface = piece_->surfaces[i];
+    const Surface& surface = piece_->surfaces[i];
     const bool inside = std::min(margin(i, low), margin(i, high)) >= -allowance[i] - DBL_MIN;
-    if (inside || surface.sides == Undefined || !surface.can_be_bounded) continue;
+    if (inside || surface.sides == Undefined || unbounded_.contains(surface.key)) continue;
     const bool hugging = std::abs(registers_[piece_->inputs + i].terms[0]) <= tolerated_[i];
     if ((hugging || to - from < narrow) && ++doubts_ > most_doubts) {
-      surface.can_be_bounded = false;
+      unbounded_.insert(surface.key);
       given_up_ = true;
       doubts_ = 0;
     }

@@ -48,6 +48,8 @@ class CrossingFinder {
   std::vector<Enclosure> registers_;
   std::size_t enclosures_ = 0;
   std::size_t doubts_ = 0;
+  /// Surfaces for which enclosures have proved useless. They are tested only at points.
+  std::set<std::uint64_t> unbounded_;
   bool given_up_ = false;
 };
 

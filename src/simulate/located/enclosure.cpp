@@ -92,7 +92,13 @@ Enclosure monotone(Op op, const Enclosure& a, double b = 0) {
 }
 
 Enclosure operator/(const Enclosure& a, const Enclosure& b) {
-  return radius(b) == 0 ? scaled(a, 1 / b.terms[0]) : a * monotone(Op::Power, b, -1);
+  if (radius(b) == 0) return scaled(a, 1 / b.terms[0]);
+  const auto [low, high] = b.bounds();
+  if (low <= 0 && high >= 0) return anything();
+  const double inverse = 1 / b.terms[0];
+  const double variation =
+      std::max(std::abs(1 / (low * low) - inverse * inverse), std::abs(1 / (high * high) - inverse * inverse));
+  return a * tangent_or_range(b, inverse, -inverse * inverse, variation, between(1 / high, 1 / low));
 }
 
 Enclosure angle(const Enclosure& y, const Enclosure& x) {

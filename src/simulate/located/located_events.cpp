@@ -84,7 +84,7 @@ class LocatedEvents : public Flows {
     admit(settled);
     const double start = moment_.time;
     while (moment_.time < engine_.settings.end_time()) {
-      engine_.settings.check_step(moment_.time);
+      engine_.settings.check_step(moment_);
       const double target = tick_after(start);
       const double look = engine_.listener.next_time();
       const double zeno = zeno_points_.empty() ? HUGE_VAL : zeno_points_.begin()->first;

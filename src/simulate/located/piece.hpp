@@ -28,8 +28,6 @@ struct Surface {
   bool observed_only = false;
   /// If it was copied into a short-lived piece: the lasting piece that has it too, if there is one.
   Piece* origin = nullptr;
-  /// Cleared once enclosures have proved useless for it. It is then tested only at points.
-  bool can_be_bounded = true;
 
   Term gap() const { return sparse_difference(left, right); }
 };
