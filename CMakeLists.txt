@@ -26,6 +26,7 @@ find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
 include(cmake/Viewer.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(SALTUS_TESTS)
   enable_testing()

@@ -16,6 +16,7 @@ saltus_layer(simulate saltus_world)
 saltus_layer(output saltus_simulate nlohmann_json::nlohmann_json)
 saltus_layer(analysis saltus_output Threads::Threads)
 target_link_libraries(saltus_analysis PRIVATE Eigen3::Eigen)
+add_subdirectory(library)
 add_subdirectory(studio)
 
 set(embedded "viewer.html=${viewer_page}" "studio.html=${studio_page}")

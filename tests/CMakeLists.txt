@@ -4,9 +4,11 @@ include(GoogleTest)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(saltus_tests ${test_sources})
 target_include_directories(saltus_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(saltus_tests PRIVATE saltus_analysis saltus_studio GTest::gmock GTest::gtest_main)
+target_link_libraries(saltus_tests PRIVATE saltus_library saltus_analysis saltus_studio GTest::gmock GTest::gtest_main)
 # The tests spend their time in the product, so optimising them would only slow the build.
 target_compile_options(saltus_tests PRIVATE -O0)
 target_compile_definitions(saltus_tests PRIVATE SALTUS_PROGRAM="$<TARGET_FILE:saltus>" SALTUS_ROOT="${PROJECT_SOURCE_DIR}")
 add_dependencies(saltus_tests saltus)
 gtest_discover_tests(saltus_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+add_subdirectory(install)

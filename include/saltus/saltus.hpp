@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace saltus {
+inline namespace v1 {
+
+/// A fault in a model, in a run, or in a name or value that was passed. `what()` is the message as `saltus` prints it.
+class SimulatorError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Each member has the meaning and the default of the like option of `saltus run`.
+struct SimulatorOptions {
+  /// Initial values and creation arguments to replace, by name.
+  std::map<std::string, double> set{};
+  std::optional<double> end_time{};
+  std::optional<double> time_step{};
+  std::optional<std::string> method{};
+  std::optional<double> rtol{};
+  std::optional<double> atol{};
+  std::uint64_t seed = 0;
+  /// Receives each warning, each note, and what the model prints. Without it they are dropped.
+  std::function<void(const std::string&)> on_message{};
+};
+
+/// One run of a model, a step at a time. Separate simulators can be used on separate threads.
+///
+///     saltus::Simulator plant("tank.acm");
+///     for (; plant.running(); plant.step()) plant.write("inflow", 2 * (1 - plant.read("level")));
+///
+/// A name is written as on the command line: `pend.angle'`, any unambiguous suffix of that, or `Class.field`.
+class Simulator {
+ public:
+  /// Loads the model, creates Main and settles at time 0.
+  explicit Simulator(const std::string& path, const SimulatorOptions& options = {});
+  Simulator(Simulator&&) noexcept;
+  Simulator& operator=(Simulator&&) noexcept;
+  ~Simulator();
+
+  /// False once the run has finished or failed. Its last valid state can still be read.
+  bool running() const;
+  double time() const;
+  /// Whether no hypothesis has been false so far.
+  bool hypotheses_hold() const;
+
+  /// Advances by one time step, through any events on the way. Throws if the run fails, stops at a Zeno point, or is
+  /// already over.
+  void step();
+
+  /// One number. The name may end in an element, as in `q(2)`.
+  double read(const std::string& name) const;
+  /// All the numbers of a vector, of a matrix by rows, or of `Class.field` in order of creation.
+  std::vector<double> read_all(const std::string& name) const;
+  /// A string such as a mode, without quotes, or any other value as a message would show it.
+  std::string read_text(const std::string& name) const;
+
+  /// Assigns to one number, and lets the model react at the same instant. An equation for that variable still holds,
+  /// so give an input none.
+  void write(const std::string& name, double value);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace v1
+}  // namespace saltus
