@@ -21,7 +21,7 @@ std::string modes_as_dot(const Program& program) {
   for (const ModeDiagram& diagram : mode_diagrams(program)) {
     const std::string title =
         diagram.type->name + (diagram.variable ? '.' + diagram.type->fields[*diagram.variable].name : "");
-    const auto node = [&](const std::string& state) { return dot_string(title + ':' + state); };
+    const auto node = [&](const std::string& state) { return dot_string(fmt::format("{}:{}", title, state)); };
     dot += fmt::format("  subgraph cluster_{} {{\n    label={};\n", number++, dot_string(title));
     for (const std::string& state : diagram.states)
       dot += fmt::format("    {} [label={}];\n", node(state), dot_string(state));

@@ -107,6 +107,7 @@ class KernelBuilder {
 
   std::vector<Term> terms_of(const std::vector<std::size_t>& writes) const {
     std::vector<Term> terms;
+    terms.reserve(writes.size());
     for (const std::size_t i : writes) terms.push_back(step_.writes[i].term);
     return terms;
   }

@@ -17,6 +17,7 @@ std::vector<Term> unit_direction(std::size_t size, std::size_t index) {
 std::vector<Term> derivatives_along(const std::vector<Term>& direction, const std::vector<Term>& terms) {
   Derivative derivative = Derivative::along(direction);
   std::vector<Term> result;
+  result.reserve(terms.size());
   for (const Term& term : terms) result.push_back(derivative(term));
   return result;
 }

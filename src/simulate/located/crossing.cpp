@@ -11,10 +11,11 @@ constexpr double resolution = 1e-17;
 /// After this many enclosures in one segment, excursions within the solver's tolerance are let go too.
 constexpr std::size_t exacting_enclosures = 400;
 constexpr std::size_t most_enclosures = 200'000;
-/// A pole or a graze leaves a few stretches in doubt that are narrow, or in which the gap is next to zero. A gap that
-/// leaves many, such as a quotient of two rounding errors or a formula that always gives 0, cannot be bounded at all.
+/// A pole, a graze or a narrow bump leaves a few stretches in doubt although the gap does nothing in them. A gap that
+/// keeps doing so, such as a quotient of two rounding errors or a formula that always gives 0, cannot be bounded.
 constexpr double narrow = 1e-6;
-constexpr std::size_t most_doubts = 1000;
+constexpr double most_idle_doubts = 2000;
+constexpr double doubts_forgiven_per_segment = 20;
 
 bool is_resolved(double from, double to) { return to - from <= std::max(resolution, 2 * DBL_EPSILON * to); }
 
@@ -26,7 +27,8 @@ std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment
   if (count == 0) return std::nullopt;
   piece_ = &piece;
   segment_ = &segment;
-  enclosures_ = doubts_ = 0;
+  enclosures_ = 0;
+  ++segments_;
   point.load_into(piece.gaps());
   registers_.resize(std::max<std::size_t>(registers_.size(), piece.gaps_to_enclose().end));
   std::copy_n(point.slots.begin(), std::min(point.slots.size(), piece.inputs - piece.states - 1),
@@ -85,19 +87,33 @@ bool CrossingFinder::is_clear(double from, double to) {
   enclose(piece_->gaps_to_enclose(), registers_.data());
   const std::vector<double>& allowance = ++enclosures_ > exacting_enclosures ? tolerated_ : noise_;
   for (std::size_t i = 0; i < noise_.size(); ++i) {
-    const auto [low, high] = registers_[piece_->inputs + i].bounds();
+    Enclosure gap = registers_[piece_->inputs + i];
+    if (gap.slack <= tolerated_[i]) gap.slack = 0;  // the solution itself is known no better
+    const auto [low, high] = gap.bounds();
     const Surface& surface = piece_->surfaces[i];
     const bool inside = std::min(margin(i, low), margin(i, high)) >= -allowance[i] - DBL_MIN;
     if (inside || surface.sides == Undefined || unbounded_.contains(surface.key)) continue;
-    const bool hugging = std::abs(registers_[piece_->inputs + i].terms[0]) <= tolerated_[i];
-    if ((hugging || to - from < narrow) && ++doubts_ > most_doubts) {
-      unbounded_.insert(surface.key);
-      given_up_ = true;
-      doubts_ = 0;
-    }
+    note_doubt(i, from, to);
     return false;
   }
   return true;
+}
+
+void CrossingFinder::note_doubt(std::size_t surface, double from, double to) {
+  constexpr std::size_t always_forgiven = 16;
+  if (enclosures_ <= always_forgiven) return;
+  const double first = gaps_at(from)[surface];
+  const double last = gaps_at(to)[surface];
+  const bool idle = !(std::abs(last - first) > 0.01 * std::abs(first) + tolerated_[surface]);
+  if (!idle && to - from >= narrow) return;
+
+  const std::uint64_t key = piece_->surfaces[surface].key;
+  auto& [doubts, segment] = doubts_[key];
+  doubts = std::max(0.0, doubts - doubts_forgiven_per_segment * static_cast<double>(segments_ - segment)) + 1;
+  segment = segments_;
+  if (doubts <= most_idle_doubts) return;
+  unbounded_.insert(key);
+  given_up_ = true;
 }
 
 /// The surface is crossed at the end of the stretch.
@@ -120,6 +136,8 @@ std::optional<CrossingFinder::Bracket> CrossingFinder::bracket(double from, doub
   std::span<const double> gaps = gaps_at(to);
   for (std::size_t i = 0; i < noise_.size(); ++i) {
     if (margin(i, gaps[i]) >= -noise_[i] - DBL_MIN) continue;
+    // Closing in on a real crossing is no sign of a gap that cannot be bounded.
+    if (margin(i, gaps[i]) < -100 * tolerated_[i]) doubts_.erase(piece_->surfaces[i].key);
     found = narrow_down(i, from, to);
     gaps = gaps_at(to = found->outside);
   }

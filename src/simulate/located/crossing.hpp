@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "simulate/located/enclosure.hpp"
@@ -33,6 +34,7 @@ class CrossingFinder {
   /// Positive inside the piece, and negative outside.
   double margin(std::size_t surface, double gap) const;
   bool is_clear(double from, double to);
+  void note_doubt(std::size_t surface, double from, double to);
   std::optional<double> search(double from, double to);
   std::optional<Bracket> bracket(double from, double to);
   Bracket narrow_down(std::size_t surface, double from, double to);
@@ -47,7 +49,9 @@ class CrossingFinder {
   std::vector<double> head_start_;
   std::vector<Enclosure> registers_;
   std::size_t enclosures_ = 0;
-  std::size_t doubts_ = 0;
+  std::size_t segments_ = 0;
+  /// By key: recent idle doubts, and the segment of the last.
+  std::map<std::uint64_t, std::pair<double, std::size_t>> doubts_;
   /// Surfaces for which enclosures have proved useless. They are tested only at points.
   std::set<std::uint64_t> unbounded_;
   bool given_up_ = false;

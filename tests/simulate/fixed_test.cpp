@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <bit>
+#include <boost/numeric/odeint/integrate/integrate_n_steps.hpp>
+#include <random>
+
+#include "simulate/fixed/steppers.hpp"
+#include "simulate/run.hpp"
+
+namespace saltus::engine_tests {
+namespace {
+
+std::map<std::string, std::vector<std::uint64_t>> bits_of(const FinishedRun& run) {
+  EXPECT_EQ(run.simulation->status(), Simulation::Status::Finished) << run.messages;
+  std::map<std::string, std::vector<std::uint64_t>> bits;
+  for (const auto& entry : run.state()) {
+    entry.second.for_each_leaf([&](const Value& leaf) {
+      if (leaf.is_number()) bits[entry.first].push_back(std::bit_cast<std::uint64_t>(leaf.number()));
+    });
+  }
+  return bits;
+}
+
+/// Objects that switch, jump, look up, die and are born, so that lanes come and go.
+const char* const crowd = R"(
+  model Thing(k) =
+  initially x = uniform(0, 2), x' = 0, x'' = 0, mode = "Fall", table = (1, 2.5, -3), n = 0, shown = 0, _3D = ()
+  always
+    match mode with [
+      "Fall" -> x'' = -9.8 - k*x'*abs(x'), if x < 0 then mode+ = "Rise", x'+ = 0, n+ = n + 1 noelse
+    | "Rise" -> x'' = 5 + table(n % 3) + sin(x + k), if x > 1 then mode+ = "Fall" noelse ],
+    shown = max(x, k)^3, _3D = (Sphere center=(x, 0, shown)),
+    if n == 3 && k > 0.5 then terminate self noelse
+  model Main(simulator) =
+  initially t = 0, t' = 1, made = 0
+  always t' = 1, if made < 300 && t >= made/200 then made+ = made + 1, create Thing(uniform()) noelse)";
+
+TEST(FixedSteps, LanesGiveTheSameBitsAsRunningOneAtATime) {
+  for (const char* semantics : {"2013", "2014", "2015"}) {
+    for (const Method method : {Method::RungeKutta, Method::EulerForward, Method::EulerCromer, Method::Taylor}) {
+      SCOPED_TRACE(fmt::format("{} {}", semantics, name_of(method)));
+      const std::string model = fmt::format("#semantics \"{}\"\n{}", semantics, crowd);
+      const RunOptions together{.end_time = 5, .method = method, .seed = static_cast<std::uint64_t>(method) + 1};
+      RunOptions apart = together;
+      apart.fewest_lanes = ~std::size_t{0};
+      const FinishedRun in_lanes(model, together, false);
+      const FinishedRun logged(model, apart, true);
+      EXPECT_EQ(bits_of(in_lanes), bits_of(logged));
+      const auto jumps = std::ranges::count(logged.events, Event::Kind::Jump, &FinishedRun::Logged::kind);
+      EXPECT_GT(jumps, 1000);
+      EXPECT_EQ(in_lanes.simulation->journal().jumps, static_cast<std::uint64_t>(jumps));
+    }
+  }
+}
+
+TEST(FixedSteps, AVectorGivesTheSameBitsAsSeparateObjects) {
+  const FinishedRun vector(R"(
+    model Main(simulator) = initially u = ones(700), u' = zeros(700), u'' = zeros(700)
+    always foreach i in 0:699 do u''(i) = -(1 + i/100)*sin(u(i)) - 0.1*u'(i))");
+  const FinishedRun objects(R"(
+    model Point(i) = initially u = 1, u' = 0, u'' = 0 always u'' = -(1 + i/100)*sin(u) - 0.1*u'
+    model Main(simulator) = initially made = false
+    always if not(made) then made+ = true, foreach i in 0:699 do create Point(i) noelse)");
+  const auto elements = bits_of(vector).at("u");
+  const auto points = bits_of(objects);
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    ASSERT_EQ(points.at(i == 0 ? "Point.u" : fmt::format("Point#{}.u", i + 1))[0], elements[i]) << i;
+  }
+}
+
+TEST(FixedSteps, TheOrderOfEquationsChangesNothing) {
+  std::vector<std::string> statements = {"x'' = -a - b",
+                                         "a = sin(x)*c",
+                                         "b = 0.1*x'",
+                                         "c = 2 + y",
+                                         "y' = a - y",
+                                         "if x < 0 && s > 0 then s+ = -1, y+ = a noelse",
+                                         "if x > 0 && s < 0 then s+ = 1 noelse"};
+  const auto run = [&] {
+    return bits_of(FinishedRun(fmt::format(
+        "model Main(simulator) = initially x = 1, x' = 0, x'' = 0, y = 0, y' = 0, a = 0, b = 0, c = 0, s = 1 always {}",
+        fmt::join(statements, ",\n"))));
+  };
+  const auto expected = run();
+  std::mt19937 random(7);
+  for (int trial = 0; trial < 30; ++trial) {
+    std::shuffle(statements.begin(), statements.end(), random);
+    EXPECT_EQ(run(), expected);
+  }
+}
+
+TEST(FixedSteps, AStepThatKeepsChangingShapeOutlivesTheCaches) {
+  // Each step has a new loop bound, so nothing recorded is used twice and the caches are emptied on the way.
+  const FinishedRun run(R"(
+    model Main(simulator) = initially n = 0, t = 0, t' = 1, x = 0, x' = 0
+    always t' = 1, x' = sum x*0 + i for i in 1:n, if t > 0 then t+ = 0, n+ = n + 1 noelse)",
+                        {.end_time = 600, .time_step = 1, .method = Method::EulerForward});
+  EXPECT_EQ(run.state().at("x").number(), 599.0 * 600 * 601 / 6);
+}
+
+TEST(FixedSteps, RungeKuttaIsAnOdeintStepperWithAcumensSum) {
+  std::vector<double> memory{1, 0, 0, 0};
+  std::span<double> x(memory.data(), 1);
+  RungeKutta stepper({&memory[1], 1}, {&memory[2], 2});
+  const auto decay = [](std::span<double> state, std::span<double> rate, double) { rate[0] = -0.7 * state[0]; };
+  boost::numeric::odeint::integrate_n_steps(stepper, decay, x, 0.0, 0.1, 10);
+
+  double expected = 1;
+  for (int step = 0; step < 10; ++step) {
+    const double k1 = -0.7 * expected;
+    const double k2 = -0.7 * (expected + k1 * (0.1 / 2));
+    const double k3 = -0.7 * (expected + k2 * (0.1 / 2));
+    const double k4 = -0.7 * (expected + k3 * 0.1);
+    expected += (((k1 + k2 * 2) + k3 * 2) + k4) * (0.1 / 6);
+  }
+  EXPECT_EQ(x[0], expected);
+}
+
+}  // namespace
+}  // namespace saltus::engine_tests
