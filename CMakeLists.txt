@@ -26,6 +26,7 @@ find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
 include(cmake/Viewer.cmake)
 add_subdirectory(src)
+add_subdirectory(bench)
 include(cmake/Install.cmake)
 
 if(SALTUS_TESTS)
