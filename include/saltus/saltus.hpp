@@ -7,6 +7,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace saltus {
@@ -18,10 +19,13 @@ class SimulatorError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// In a model an integer never equals a real, so `2` and `2.0` are kept apart.
+using SimulatorNumber = std::variant<int, double>;
+
 /// Each member has the meaning and the default of the like option of `saltus run`.
 struct SimulatorOptions {
   /// Initial values and creation arguments to replace, by name.
-  std::map<std::string, double> set{};
+  std::map<std::string, SimulatorNumber> set{};
   std::optional<double> end_time{};
   std::optional<double> time_step{};
   std::optional<std::string> method{};
@@ -65,7 +69,7 @@ class Simulator {
 
   /// Assigns to one number, and lets the model react at the same instant. An equation for that variable still holds,
   /// so give an input none.
-  void write(const std::string& name, double value);
+  void write(const std::string& name, SimulatorNumber value);
 
  private:
   struct State;

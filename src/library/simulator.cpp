@@ -27,8 +27,16 @@ auto rendering_errors(const Work& work) {
   }
 }
 
-void require_finite(const std::string& name, double value) {
-  if (!std::isfinite(value)) throw Error(fmt::format("`{}` cannot be set to {}", excerpt(name), number_text(value)));
+Value value_for(const std::string& name, SimulatorNumber number) {
+  if (const int* whole = std::get_if<int>(&number)) return Value::integer(*whole);
+  const double real = std::get<double>(number);
+  if (!std::isfinite(real)) throw Error(fmt::format("`{}` cannot be set to {}", excerpt(name), number_text(real)));
+  return Value::real(real);
+}
+
+/// As a model would write it, with every digit.
+std::string literal(const Value& value) {
+  return value.kind() == Value::Kind::Real ? fmt::format("{:.17e}", value.number()) : to_text(value);
 }
 
 void require_positive(const char* option, std::optional<double> value, bool or_zero = false) {
@@ -45,9 +53,9 @@ void require_one(const std::string& name, const std::vector<Place>& places) {
 
 std::unique_ptr<Program> load(const std::string& path, const SimulatorOptions& options) {
   LoadOptions load_options;
-  for (const auto& [name, value] : options.set) {
-    require_finite(name, value);
-    if (name.find('.') == std::string::npos) load_options.parameters.emplace_back(name, fmt::format("{:.17e}", value));
+  for (const auto& [name, number] : options.set) {
+    const Value value = value_for(name, number);
+    if (name.find('.') == std::string::npos) load_options.parameters.emplace_back(name, literal(value));
   }
   std::unique_ptr<Program> program = load_program(path, load_options);
   std::string errors;
@@ -72,9 +80,9 @@ RunOptions run_options(const Program& program, const SimulatorOptions& options) 
   run.absolute_tolerance = options.atol.value_or(run.absolute_tolerance);
 
   Names names(program, run);
-  for (const auto& [name, value] : options.set) {
+  for (const auto& [name, number] : options.set) {
     try {
-      run.overrides.push_back({names.find(name), Value::real(value)});
+      run.overrides.push_back({names.find(name), value_for(name, number)});
     } catch (const Error&) {
       if (name.find('.') != std::string::npos || !reads_parameters(program)) throw;
       continue;  // only `Parameters` takes it
@@ -174,14 +182,13 @@ std::string Simulator::read_text(const std::string& name) const {
   });
 }
 
-void Simulator::write(const std::string& name, double value) {
+void Simulator::write(const std::string& name, SimulatorNumber value) {
   rendering_errors([&] {
-    require_finite(name, value);
     state_->advance([&] {
       const Place place = state_->number(name);
       if (place.object->type == state_->program->simulator && place.declaration().name == "time")
         throw Error("`simulator.time` cannot be written");
-      place.store(Value::real(value));
+      place.store(value_for(name, value));
       state_->simulation.assign(*place.object, place.field, place.object->fields[place.field]);
     });
   });

@@ -109,6 +109,26 @@ TEST_F(Library, SetsValuesBeforeTheInitialisersRun) {
   EXPECT_THAT(load(tanks, {.set = {{"Tank.level", 7}}}).read_all("Tank.level"), ElementsAre(7, 7));
 }
 
+TEST_F(Library, KeepsIntegersAndRealsApart) {
+  Simulator plant = load(main_model("gear = 0, top = false, given = create Parameters()", "top = gear == given.gears"),
+                         {.set = {{"gear", 5}, {"gears", 5}}});
+  plant.step();
+  EXPECT_EQ(plant.read_text("top"), "true");
+  for (const SimulatorNumber gear : {SimulatorNumber(5.0), SimulatorNumber(5)}) {
+    plant.write("gear", gear);
+    plant.step();
+    EXPECT_EQ(plant.read_text("top"), std::holds_alternative<int>(gear) ? "true" : "false");
+  }
+}
+
+TEST_F(Library, AZenoPointWithNoContinuationThrows) {
+  Simulator plant =
+      load(main_model("t = 0, t' = 1, period = 1.0", "t' = 1, if t >= period then t+ = 0, period+ = period/2 noelse"),
+           {.method = "Adaptive"});
+  EXPECT_THAT([&] { finish(plant); }, throws("Zeno point"));
+  EXPECT_NEAR(plant.time(), 2, 1e-6);
+}
+
 TEST_F(Library, TheSeedDecidesTheDraws) {
   const auto draw = [&](std::uint64_t seed) { return load(main_model("x = uniform(0, 1)"), {.seed = seed}).read("x"); };
   EXPECT_EQ(draw(1), draw(1));
