@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ctime>
 
 #include "output/output_file.hpp"
 
@@ -74,8 +75,14 @@ void print(std::string_view text) {
 
 const std::atomic<bool>& catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = [](int signal) {
+    // `timeout` sends its signal twice at once, which must not count as the user's impatience.
+    static std::atomic<std::time_t> first_time = 0;
+    if (!interrupted.exchange(true)) first_time = std::time(nullptr);
+    if (first_time == 0 || std::time(nullptr) - first_time < 2) return;
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
   for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
   return interrupted;
 }

@@ -36,7 +36,7 @@ std::string progress_bar(std::size_t done, std::size_t total);
 /// Writes to standard output. Throws an Error if that fails.
 void print(std::string_view text);
 
-/// From now on, Ctrl-C sets the flag that this returns, and a second one ends the process.
+/// From now on, Ctrl-C sets the flag that this returns, and another some seconds later ends the process.
 const std::atomic<bool>& catch_interrupts();
 
 }  // namespace saltus

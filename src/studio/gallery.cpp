@@ -29,6 +29,8 @@ std::string title_of(const EmbeddedFile& file) {
 std::vector<Example> gallery(std::span<const EmbeddedFile> files) {
   std::vector<Example> examples;
   for (const EmbeddedFile& file : files) {
+    // The course's hypotheses do not run by themselves, and its solutions would spoil the exercises.
+    if (file.name.ends_with(".checks.acm") || file.name.ends_with(".solution.acm")) continue;
     if (file.name.ends_with(".acm") && !file.name.starts_with("models/lib/") && has_main(file.content)) {
       examples.push_back({std::string(builtin_prefix).append(file.name), title_of(file)});
     }

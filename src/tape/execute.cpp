@@ -10,6 +10,7 @@ namespace {
 template <Op op>
 [[gnu::always_inline]] inline void compute_rows(double* __restrict result, const double* a, const double* b,
                                                 const double* c, std::size_t count) {
+#pragma GCC unroll 4
   for (std::size_t first = 0; first < count; first += vector_width) {
 #pragma GCC unroll 1  // leaves the loop whole for the vectoriser, which makes it one operation
     for (std::size_t i = 0; i < vector_width; ++i) {
@@ -71,7 +72,7 @@ SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigne
 // Each instruction jumps straight to the next, which gives the processor one branch to predict for each of them.
 int execute(const Tape& tape, double* r) {
   // clang-format off
-#define SALTUS_LABEL(name, operands, expression) &&name,
+#define SALTUS_LABEL(name, operands, expression) &&name,  // NOLINT(bugprone-macro-parentheses): it is a label
   static const void* const labels[] = {SALTUS_OPS(SALTUS_LABEL) &&Lookup, nullptr, nullptr, &&Require, &&Recall, &&Run};
 #undef SALTUS_LABEL
 #define SALTUS_NEXT if (++i == end) return all_guards_held; goto* labels[static_cast<int>(i->op)]

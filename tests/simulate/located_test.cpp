@@ -144,5 +144,13 @@ TEST(Located, AdaptiveSaysWhenAModelIsStiff) {
   EXPECT_EQ(hopeless.simulation->status(), Simulation::Status::Failed);
 }
 
+TEST(Located, EventsThatComeTooQuicklyMeetALimit) {
+  const FinishedRun run(
+      "model Main(simulator) = initially t = 0, t' = 1 always t' = 1, if t >= 1e-8 then t+ = 0 noelse",
+      {.method = Method::Adaptive}, false);
+  EXPECT_THAT(run.messages, testing::HasSubstr("--limit events"));
+  EXPECT_EQ(run.simulation->journal().jumps, Limits().events);
+}
+
 }  // namespace
 }  // namespace saltus::engine_tests

@@ -12,6 +12,8 @@ TEST(StudioGallery, HoldsTheRunnableModelsUnderTheirTitles) {
       {"models/c/bare.acm", "model Main(simulator) ="},
       {"models/c/parts.acm", "// Parts for a model Main(simulator)\nmodel MainShaft() ="},
       {"models/lib/axis.acm", "model Main(simulator) ="},
+      {"models/c/task.solution.acm", "model Main(simulator) ="},
+      {"models/c/task.checks.acm", "model Main(simulator) ="},
       {"models/c/lesson.md", "model Main(simulator) ="},
   };
   std::vector<std::string> found;

@@ -24,6 +24,7 @@ template <class Test>
 [[gnu::always_inline]] inline bool any_of(const double* values, std::size_t count, const Test& test) {
   std::uint64_t found[vector_width] = {};
   const std::size_t whole = count < long_vector ? 0 : count / vector_width * vector_width;
+#pragma GCC unroll 4
   for (std::size_t first = 0; first < whole; first += vector_width) {
 #pragma GCC unroll 1
     for (std::size_t i = 0; i < vector_width; ++i) found[i] |= test(values[first + i]) ? ~std::uint64_t{0} : 0;

@@ -30,6 +30,7 @@ class InPlaceStepper {
   template <class Body>
   void for_each(const Body& body) const {
     const std::size_t whole = rates_.size() < long_vector ? 0 : rates_.size() / vector_width * vector_width;
+#pragma GCC unroll 4
     for (std::size_t first = 0; first < whole; first += vector_width) {
 #pragma GCC ivdep
 #pragma GCC unroll 1

@@ -79,6 +79,7 @@ ConstrainedFlow::ConstrainedFlow(std::vector<Constraint> constraints, const Prob
   }
   for (const Hold& hold : holds_) held.emplace_back(Gauge{&piece_, hold.function}, point);
   solve(std::vector(piece_.rates));
+  for (std::size_t i = 0; i < verdicts_.size(); ++i) verdicts_[i].pressure /= held[i].steepness();
   gaps_ = TapeFunction(piece_.graph, piece_.inputs, gaps);
 
   import_surfaces(*here.piece, true, point, held);
@@ -214,7 +215,8 @@ bool ConstrainedFlow::has_drifted(const Point& point) {
                              [](double gap, double allowed) { return std::abs(gap) <= allowed; });
 }
 
-void ConstrainedFlow::blend_definitions(const Point& point, Cluster& cluster) {
+void ConstrainedFlow::blend_definitions(const Point& point, const Trace& step, Cluster& cluster) {
+  if (std::all_of(beyond_.begin(), beyond_.end(), [](const Beyond& beyond) { return beyond.reset != nullptr; })) return;
   point.load_into(multipliers_at_);
   const std::span<const double> multipliers = multipliers_at_();
   const std::vector<double> here = cluster.slots;
@@ -232,6 +234,18 @@ void ConstrainedFlow::blend_definitions(const Point& point, Cluster& cluster) {
         slot += leaf.is_scalar() ? 1 : 0;
       });
     }
+  }
+  // Under `signum` the two sides have the same definitions, so a derivative is taken from the rate itself.
+  point.load_into(piece_.flow());
+  const std::span<const double> rates = piece_.flow()();
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    const Trace::Act& origin = step.states[i].origin;
+    const int higher = cluster.members[origin.member]->type->fields[origin.field].higher;
+    if (higher == no_field || !origin.statement) continue;
+    const Layout::Entry& variable = cluster.layout->entry(origin.member, origin.field);
+    const Layout::Entry& derivative = cluster.layout->entry(origin.member, higher);
+    if (derivative.pattern.scalars() != variable.pattern.scalars()) continue;
+    cluster.slots[derivative.first_slot + step.states[i].slot - variable.first_slot] = rates[i];
   }
 }
 

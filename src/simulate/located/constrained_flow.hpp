@@ -55,7 +55,7 @@ class ConstrainedFlow {
     /// Whether the other side pushes back at all.
     bool pushes_back;
     double multiplier;
-    /// How quickly the free flow drives the motion into the surface.
+    /// How quickly the free flow drives the motion into the surface, as a distance.
     double pressure;
   };
   const Verdict& verdict(std::size_t constraint) const { return verdicts_[constraint]; }
@@ -66,7 +66,7 @@ class ConstrainedFlow {
   void project(Point& point);
   bool has_drifted(const Point& point);
   /// Blends the definitions in the slots, which are those of `here`, as the rates are blended.
-  void blend_definitions(const Point& point, Cluster& cluster);
+  void blend_definitions(const Point& point, const Trace& step, Cluster& cluster);
 
   const std::vector<Constraint>& constraints() const { return constraints_; }
   /// Its surfaces include those on which a multiplier leaves its range.

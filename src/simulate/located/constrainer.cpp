@@ -25,6 +25,13 @@ const Trace::Act& switched_equation(const Probe& here, const Probe& there, doubl
   return here.regime->routine.step->states[std::min(state, rates.size() - 1)].origin;
 }
 
+/// Whether the next flight is no higher than the tolerance.
+bool stays_close(const Gauge& gap, const Point& point, double pressure, Tolerance tolerance) {
+  const Reading reading(gap, point);
+  const double speed = Reading(gap.slope(), point).value / reading.steepness();
+  return speed * speed <= 2 * std::abs(pressure) * reading.tolerance(tolerance) / reading.steepness();
+}
+
 void name(Constraint& constraint, const Trace::Act& act, const Cluster& cluster) {
   constraint.object = cluster.members[act.member];
   constraint.span = act.statement ? act.statement->span : constraint.object->type->fields[act.field].span;
@@ -73,7 +80,8 @@ std::vector<Constrainer::Accumulation> Constrainer::constrain(Situation& situati
       if (found.kind == Kind::Contact && found.order == 2 && found.key == crossing.key && restitution > 1e-9 &&
           restitution < 1 - 1e-9) {
         // The flights that are left form a geometric series.
-        const double flight = 2 * rebound / result.flow->verdict(trial.size() - 1).pressure;
+        const double flight = 2 * rebound / Reading(found.gap, situation.point).steepness() /
+                              result.flow->verdict(trial.size() - 1).pressure;
         accumulations.push_back({&crossing, flight / (1 - restitution), found.object, found.span});
       }
       log(Event::Kind::Slide, held.emplace_back(found));
@@ -130,7 +138,9 @@ void Constrainer::keep_valid(Situation& situation, std::vector<Constraint>& held
 /// change that flow, and so make it `unsure`.
 std::vector<Constraint> Constrainer::candidates_for(const Situation& situation, const Crossing& crossing, bool jumped,
                                                     bool unsure) {
-  Piece* const piece = situation.piece->find(crossing.key) ? situation.piece : crossing.piece;
+  // After a jump the motion goes back to the side that it came from, whose equations may be other than those here.
+  const bool comes_back = jumped && crossing.piece;
+  Piece* const piece = !comes_back && situation.piece->find(crossing.key) ? situation.piece : crossing.piece;
   if (!piece || (!jumped && piece != situation.piece) || situation.point.x.empty() ||
       piece->states != situation.point.x.size())
     return {};
@@ -241,10 +251,8 @@ Constrainer::Attempt Constrainer::attempt(const Situation& situation, const Poin
   for (std::size_t i = 0; i < constraints.size(); ++i) {
     const Constraint& constraint = constraints[i];
     const ConstrainedFlow::Verdict& verdict = flow->verdict(i);
-    const double speed = constraint.order == 2 ? Reading(constraint.gap.slope(), point).value : 0;
-    const bool flies =
-        speed * speed > 2 * std::abs(verdict.pressure) * Reading(constraint.gap, point).tolerance(tolerance_);
-    if (flies) return {.failed = i};
+    if (constraint.order == 2 && !stays_close(constraint.gap, point, verdict.pressure, tolerance_))
+      return {.failed = i};
     const double over = constraint.kind == Kind::Sliding ? verdict.multiplier - 1 : -HUGE_VAL;
     if (std::max(over, -verdict.multiplier) < std::max(excess, 0.0)) continue;
     excess = std::max(over, -verdict.multiplier);

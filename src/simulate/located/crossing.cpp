@@ -37,11 +37,13 @@ std::optional<double> CrossingFinder::first_crossing(Piece& piece, const Segment
   noise_.assign(count, 0);
   tolerated_.resize(count);
   head_start_.assign(count, 0);
+  forgiven_slack_.assign(count, HUGE_VAL);
   for (const double end : {1.0, 0.0}) {
     const std::span<const double> gaps = gaps_at(end);
     for (std::size_t i = 0; i < count; ++i) {
       const double size = std::isfinite(gaps[count + i]) ? gaps[count + i] : 0;
       noise_[i] += 8 * DBL_EPSILON * size;
+      forgiven_slack_[i] = std::min(forgiven_slack_[i], tolerance_.relative * size);
       tolerated_[i] = std::max(noise_[i], tolerance_.at(size));
       const Surface& surface = piece.surfaces[i];
       if (unbounded_.contains(surface.key) || blurred.contains(surface.key)) noise_[i] = tolerated_[i];
@@ -88,7 +90,7 @@ bool CrossingFinder::is_clear(double from, double to) {
   const std::vector<double>& allowance = ++enclosures_ > exacting_enclosures ? tolerated_ : noise_;
   for (std::size_t i = 0; i < noise_.size(); ++i) {
     Enclosure gap = registers_[piece_->inputs + i];
-    if (gap.slack <= tolerated_[i]) gap.slack = 0;  // the solution itself is known no better
+    if (gap.slack <= forgiven_slack_[i]) gap.slack = 0;  // the solution itself is known no better
     const auto [low, high] = gap.bounds();
     const Surface& surface = piece_->surfaces[i];
     const bool inside = std::min(margin(i, low), margin(i, high)) >= -allowance[i] - DBL_MIN;

@@ -47,6 +47,8 @@ class CrossingFinder {
   std::vector<double> noise_;
   std::vector<double> tolerated_;
   std::vector<double> head_start_;
+  /// Only relative, since a gap such as x^3 is tiny long before x is.
+  std::vector<double> forgiven_slack_;
   std::vector<Enclosure> registers_;
   std::size_t enclosures_ = 0;
   std::size_t segments_ = 0;

@@ -102,7 +102,10 @@ void Integrator::extend(Course& course, double limit, double window) {
                         "a condition here stays too close to changing to be bounded, so a short event may be missed"});
   }
   constexpr std::size_t steps_between_looks = 500;
-  if (++course.steps_in_a_row % steps_between_looks == 0 && method_ == Method::Adaptive && !said_stiff_)
+  ++course.steps_in_a_row;
+  if (course.steps_in_a_row % (steps_between_looks / 20) == 0 && !course.exit && course.segment.length < 1e-4 * longest)
+    land_if_circling(course);
+  if (course.steps_in_a_row % steps_between_looks == 0 && method_ == Method::Adaptive && !said_stiff_)
     look_for_stiffness(course);
 }
 
@@ -127,6 +130,26 @@ bool Integrator::force_crossing(Course& course) {
     return true;
   }
   return false;
+}
+
+/// A gap such as norm(v) can reach zero but never change sign. If the flow turns round there, as friction in a plane
+/// does, the solver circles the spot with tiny steps. The point is then put on it.
+void Integrator::land_if_circling(Course& course) {
+  Piece& piece = course.piece();
+  for (const Surface& surface : piece.surfaces) {
+    if ((surface.sides & On) != 0 || surface.observed_only) continue;
+    Point point = course.situation.point;
+    const Target zero{Gauge::gap(piece, surface), On};
+    const Reading reading(zero.gauge, point);
+    const double stride = std::abs(Reading(zero.gauge.slope(), point).value) * course.segment.length;
+    if (!(std::abs(reading.value) <= std::min(stride, 1e3 * reading.tolerance(tolerance_)))) continue;
+    nudge(point, {&zero, 1});
+    if (Reading(zero.gauge, point).value != 0) continue;
+    course.situation.point = std::move(point);
+    course.exit = 1;
+    course.forced = true;
+    return;
+  }
 }
 
 void Integrator::fail(const Course& course) {

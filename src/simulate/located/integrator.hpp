@@ -40,6 +40,7 @@ class Integrator {
 
  private:
   bool force_crossing(Course& course);
+  void land_if_circling(Course& course);
   [[noreturn]] void fail(const Course& course);
   void look_for_stiffness(Course& course);
 

@@ -107,7 +107,8 @@ class LocatedEvents : public Flows {
     Situation& situation = tracks_[cluster.index].course.situation;
     const Point point = tracks_[cluster.index].course.point_at(now());
     situation.regime->reveal(point, cluster);
-    if (situation.constrained) situation.constrained->blend_definitions(point, cluster);
+    if (situation.constrained)
+      situation.constrained->blend_definitions(point, *situation.regime->routine.step, cluster);
   }
 
   void recall(Cluster& cluster) override {
@@ -324,6 +325,7 @@ class LocatedEvents : public Flows {
     Situation& situation = track.course.situation;
     const std::vector<Crossing> crossings = std::exchange(track.crossings, {});
     const bool jumped = situation.point.x != track.x_on_waking;
+    for (std::size_t i = 0; jumped && i < crossings.size(); ++i) track.course.blurred.erase(crossings[i].key);
     for (const auto& accumulation :
          constrainer_.constrain(situation, std::exchange(track.held, {}), crossings, jumped)) {
       // A body that merely starts at rest has not bounced.

@@ -33,10 +33,14 @@ double Reading::noise() const {
   return 8 * DBL_EPSILON * size + smallest;
 }
 
+double Reading::steepness() const {
+  double sum = 0;
+  for (const double slope : gradient) sum += std::abs(slope);
+  return sum;
+}
+
 double Reading::tolerance(Tolerance of_states) const {
-  double reach = 0;
-  for (const double slope : gradient) reach += std::abs(slope);
-  return std::max(of_states.absolute * reach + of_states.relative * size, 1e3 * 8 * DBL_EPSILON * size);
+  return std::max(of_states.absolute * steepness() + of_states.relative * size, 1e3 * 8 * DBL_EPSILON * size);
 }
 
 bool Reading::is_parallel_to(const Reading& other) const {
@@ -57,7 +61,12 @@ void nudge(Point& point, std::span<const Target> targets) {
       const double goal = side == On ? 0 : side == Above ? near : -near;
       const double stride = (goal - reading.value) / dot(reading.gradient, reading.gradient);
       if (!std::isfinite(stride)) continue;
-      for (std::size_t i = 0; i < point.x.size(); ++i) point.x[i] += stride * reading.gradient[i];
+      for (std::size_t i = 0; i < point.x.size(); ++i) {
+        const double move = stride * reading.gradient[i];
+        // What is left when a state cancels is only rounding.
+        point.x[i] =
+            side == On && std::abs(point.x[i] + move) < 4 * DBL_EPSILON * std::abs(move) ? 0 : point.x[i] + move;
+      }
       ++moved;
     }
   }

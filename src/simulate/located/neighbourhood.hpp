@@ -24,6 +24,8 @@ struct Reading {
   /// How far rounding, or the solver's errors, can move the value.
   double noise() const;
   double tolerance(Tolerance of_states) const;
+  /// How much the value changes as the states move by 1. Dividing by it turns gaps into distances.
+  double steepness() const;
   /// Whether the two have the same zeros nearby.
   bool is_parallel_to(const Reading& other) const;
 
