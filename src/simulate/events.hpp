@@ -51,7 +51,8 @@ class Listener {
   virtual double next_time() const { return HUGE_VAL; }
   virtual void on_time() {}
 
-  /// The three below are called only if this is true. It is asked when the run takes up a method.
+  /// The three below are called only if this is true. It is asked at each call into the run, and when the method
+  /// changes.
   virtual bool wants_events() const { return false; }
   /// Once per instant, before the first jump, creation or termination takes effect.
   virtual void before_jump() {}

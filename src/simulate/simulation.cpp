@@ -26,6 +26,7 @@ struct Simulation::Parts {
   template <class Work>
   void guarded(const Work& work) {
     if (status != Status::Running) return;
+    engine.journal.ask_listener();
     try {
       work();
     } catch (const ObjectError& error) {

@@ -67,10 +67,29 @@ Enclosure tangent_or_range(const Enclosure& a, double value, double slope, doubl
   return tangent.slack < range.slack ? tangent : range;
 }
 
-Enclosure wave(Op op, const Enclosure& a) {
+/// A function's Taylor series about the middle. `derivative(k, x)` gives its derivatives; the first one that is left
+/// out must be largest at an end of the range, or be given as that bound.
+template <class KthDerivative>
+Enclosure series(const Enclosure& a, const KthDerivative& derivative) {
+  constexpr double factorials[degree + 2] = {1, 1, 2, 6, 24, 120, 720};
   const double middle = a.terms[0];
-  const double slope = partial(op, 0, middle, 0, 0).value;
-  return tangent_or_range(a, compute(op, middle), slope, radius(a) / 2, between(-1, 1));
+  const double reach = radius(a);
+  Enclosure offset = a;
+  offset.terms[0] = 0;
+  Enclosure sum = derivative(degree, middle) / factorials[degree];
+  for (int k = degree - 1; k >= 0; --k) sum = sum * offset + derivative(k, middle) / factorials[k];
+  const double largest =
+      std::max(std::abs(derivative(degree + 1, middle - reach)), std::abs(derivative(degree + 1, middle + reach)));
+  sum.slack += largest / factorials[degree + 1] * (reach * reach * reach) * (reach * reach * reach);
+  return sum;
+}
+
+Enclosure wave(Op op, const Enclosure& a) {
+  if (!(radius(a) < 2)) return between(-1, 1);
+  const double cycle[] = {std::sin(a.terms[0]), std::cos(a.terms[0]), -std::sin(a.terms[0]), -std::cos(a.terms[0])};
+  const Enclosure result =
+      series(a, [&](int k, double) { return k > degree ? 1 : cycle[(k + (op == Op::Cos ? 1 : 0)) % 4]; });
+  return result.slack < 1 ? result : between(-1, 1);
 }
 
 /// For `op(a, b)` with a fixed b, where both the function and its slope are monotone on each side of 0.
@@ -91,14 +110,36 @@ Enclosure monotone(Op op, const Enclosure& a, double b = 0) {
   return tangent_or_range(a, value(middle), slope(middle), variation, between(least, greatest));
 }
 
+double power_derivative(double exponent, int order, double x) {
+  double factor = 1;
+  for (int k = 0; k < order; ++k) factor *= exponent - k;
+  return factor == 0 ? 0 : factor * std::pow(x, exponent - order);
+}
+
+/// As `monotone`, but by a series where that converges quickly: it proves far more in one go.
+Enclosure smooth(Op op, const Enclosure& a, double b = 0) {
+  const double reach = radius(a);
+  const double size = std::abs(a.terms[0]);
+  if (op == Op::Exp && reach < 1) return series(a, [](int, double x) { return std::exp(x); });
+  // Over a very short stretch the tangent is as good, and cheaper.
+  const bool whole_power = op == Op::Power && b >= 0 && b == std::floor(b);
+  if (!whole_power && !(reach < size / 3 && reach > 1e-6 * size)) return monotone(op, a, b);
+  if (op == Op::Log)
+    return series(a, [](int k, double x) { return k == 0 ? std::log(x) : power_derivative(-1, k - 1, x); });
+  if (op != Op::Power && op != Op::Sqrt) return monotone(op, a, b);
+  return series(a, [&](int k, double x) { return power_derivative(op == Op::Sqrt ? 0.5 : b, k, x); });
+}
+
 Enclosure operator/(const Enclosure& a, const Enclosure& b) {
   if (radius(b) == 0) return scaled(a, 1 / b.terms[0]);
   const auto [low, high] = b.bounds();
   if (low <= 0 && high >= 0) return anything();
-  const double inverse = 1 / b.terms[0];
-  const double variation =
-      std::max(std::abs(1 / (low * low) - inverse * inverse), std::abs(1 / (high * high) - inverse * inverse));
-  return a * tangent_or_range(b, inverse, -inverse * inverse, variation, between(1 / high, 1 / low));
+  if (!(radius(b) < std::abs(b.terms[0]) / 3)) return a * between(1 / high, 1 / low);
+  return a * series(b, [](int order, double x) {
+           double derivative = 1 / x;
+           for (int k = 1; k <= order; ++k) derivative *= -k / x;
+           return derivative;
+         });
 }
 
 Enclosure angle(const Enclosure& y, const Enclosure& x) {
@@ -141,7 +182,7 @@ Enclosure enclose(Op op, const Enclosure& a, const Enclosure& b, const Enclosure
     return compute(op, a.terms[0], b.terms[0]);
   switch (op) {
     case Op::Divide: return a / b;
-    case Op::Power: return radius(b) == 0 ? monotone(op, a, b.terms[0]) : monotone(Op::Exp, b * monotone(Op::Log, a));
+    case Op::Power: return radius(b) == 0 ? smooth(op, a, b.terms[0]) : smooth(Op::Exp, b * smooth(Op::Log, a));
     case Op::Sin:
     case Op::Cos: return wave(op, a);
     case Op::Tan: return wave(Op::Sin, a) / wave(Op::Cos, a);
@@ -153,7 +194,7 @@ Enclosure enclose(Op op, const Enclosure& a, const Enclosure& b, const Enclosure
     case Op::Signum: return by_sign(a, -1, 1);
     case Op::Less:
     case Op::LessEqual: return by_sign(a - b, 1, 0);
-    default: return arity(op) == 1 ? monotone(op, a) : anything();
+    default: return arity(op) == 1 ? smooth(op, a) : anything();
   }
 }
 

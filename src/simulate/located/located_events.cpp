@@ -230,7 +230,9 @@ class LocatedEvents : public Flows {
       }
       const Side side = gaps[i] != 0 ? side_of(gaps[i]) : surface.sides == Above ? Below : Above;
       const double tolerance = tolerance_.at(gaps[piece.surfaces.size() + i]);
-      if (std::abs(slopes[i]) * track.course.segment.length > 100 * tolerance) {
+      const double reach = std::abs(slopes[i]) * track.course.segment.length / 100;
+      // The second test is exact: a gap such as x^3 moves slowly although x does not.
+      if (reach > tolerance || reach >= Reading(Gauge::gap(piece, surface), point).tolerance(tolerance_)) {
         track.course.blurred.erase(surface.key);
       } else if (surface.sides != On && (surface.observed_only || track.history.count(surface.key) > 2)) {
         track.course.blurred.insert(surface.key);
@@ -325,7 +327,6 @@ class LocatedEvents : public Flows {
     Situation& situation = track.course.situation;
     const std::vector<Crossing> crossings = std::exchange(track.crossings, {});
     const bool jumped = situation.point.x != track.x_on_waking;
-    for (std::size_t i = 0; jumped && i < crossings.size(); ++i) track.course.blurred.erase(crossings[i].key);
     for (const auto& accumulation :
          constrainer_.constrain(situation, std::exchange(track.held, {}), crossings, jumped)) {
       // A body that merely starts at rest has not bounced.
