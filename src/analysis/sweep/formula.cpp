@@ -63,7 +63,7 @@ Formula::Formula(Program& program, Names& names, Node node) {
   for_each_part(expression, require_pure);
 }
 
-const Value* Probe::find(const World& world, std::size_t variable) {
+const Value* FormulaReader::find(const World& world, std::size_t variable) {
   HeldPlace& place = places_[variable];
   if (!place.object || !place.object->alive) {
     const Selector& selector = formula_.variables[variable];
@@ -81,7 +81,7 @@ const Value* Probe::find(const World& world, std::size_t variable) {
   return place.object ? &place.object->fields[place.field] : nullptr;
 }
 
-std::optional<double> Probe::read(const World& world, double time) {
+std::optional<double> FormulaReader::read(const World& world, double time) {
   values_.clear();
   numbers_.clear();
   shape_.clear();
@@ -103,7 +103,7 @@ std::optional<double> Probe::read(const World& world, double time) {
   return record(world.program());
 }
 
-double Probe::record(const Program& program) {
+double FormulaReader::record(const Program& program) {
   Graph graph;
   Object holder;
   holder.type = &formula_.type;

@@ -22,9 +22,9 @@ struct Formula {
 std::string spell_for_parser(std::string_view text);
 
 /// Follows a formula through one run. It is compiled to a tape, and again only if a shape or a branch changes.
-class Probe {
+class FormulaReader {
  public:
-  explicit Probe(const Formula& formula) : formula_(formula), places_(formula.variables.size()) {}
+  explicit FormulaReader(const Formula& formula) : formula_(formula), places_(formula.variables.size()) {}
 
   /// Nothing while one of its objects does not exist. A truth value is 0 or 1. Throws an Error.
   std::optional<double> read(const World& world, double time);

@@ -45,7 +45,7 @@ class Meter {
   double settling_time() const;
 
   const Measure& measure_;
-  Probe probe_;
+  FormulaReader probe_;
   std::optional<Point> last_;
   bool after_gap_ = false;
   double lowest_ = HUGE_VAL;
