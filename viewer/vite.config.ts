@@ -1,7 +1,18 @@
+import license from "rollup-plugin-license";
 import { defineConfig, type Plugin } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 
-const LICENSES = "licenses.md";
+let licenses = "";
+const gatherLicenses = license({
+  thirdParty: (libraries) => {
+    licenses = libraries
+      .map(
+        (library) =>
+          `${library.name} ${library.version}\n${library.licenseText ?? library.license}`,
+      )
+      .join("\n\n");
+  },
+});
 
 /** A page is passed around alone, so it must carry the licences of the libraries inside it. */
 const finishPage: Plugin = {
@@ -12,25 +23,23 @@ const finishPage: Plugin = {
     handler(_options, bundle) {
       const assets = Object.values(bundle).filter((file) => file.type === "asset");
       const page = assets.find(({ fileName }) => fileName.endsWith(".html"))!;
-      const text = String(assets.find(({ fileName }) => fileName === LICENSES)!.source);
-      const notice = `<script type="text/plain">${text.replaceAll("<", "&lt;")}</script>`;
+      const notice = `<script type="text/plain">${licenses.replaceAll("<", "&lt;")}</script>`;
       page.source = String(page.source).replace(/<\/head>\s*<body>/, (end) => notice + end);
       // The minifier leaves raw NULs in strings, which an HTML parser would change.
       page.source = page.source.replaceAll("\0", "\\x00");
-      delete bundle[LICENSES];
     },
   },
 };
 
 // Each page is built on its own, because pages built together would share chunks.
 export default defineConfig(({ mode }) => ({
-  plugins: [viteSingleFile(), finishPage],
+  plugins: [gatherLicenses, viteSingleFile(), finishPage],
   logLevel: "warn",
   build: {
-    license: { fileName: LICENSES },
+    target: "es2022",
     emptyOutDir: false,
     modulePreload: false,
     reportCompressedSize: false,
-    rolldownOptions: { input: `${mode}.html` },
+    rollupOptions: { input: `${mode}.html` },
   },
 }));

@@ -8,7 +8,8 @@ const PENDULUM = join(PROJECT, "models/control/inverted_pendulum.acm");
 const REPEATS = 20;
 
 function report(what: string, milliseconds: number[]): void {
-  const sorted = milliseconds.toSorted((a, b) => a - b);
+  const sorted = [...milliseconds];
+  sorted.sort((a, b) => a - b);
   const [median, worst] = [sorted[sorted.length >> 1]!, sorted.at(-1)!];
   console.log(`${what}: median ${median.toFixed(0)} ms, worst ${worst.toFixed(0)} ms`);
 }

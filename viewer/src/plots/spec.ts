@@ -58,9 +58,8 @@ function interestingFields(run: Run): Signal[][] {
   const moving = numeric
     .map((field) => field.filter((signal) => signal.varies))
     .filter((field) => field.length > 0);
-  const ranked = (moving.length > 0 ? moving : numeric).toSorted(
-    (a, b) => interest(run, b[0]!) - interest(run, a[0]!),
-  );
+  const ranked = moving.length > 0 ? moving : numeric;
+  ranked.sort((a, b) => interest(run, b[0]!) - interest(run, a[0]!));
   // A field of the same name in another class is usually a copy, as in a controller's input.
   const classOf = (field: Signal[]) => run.objects.get(field[0]!.object)?.class;
   const plots = new Map<string, Signal[]>();

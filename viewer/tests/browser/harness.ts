@@ -5,12 +5,12 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium, type Browser, type Page } from "playwright-core";
 import { PNG } from "pngjs";
 import { expect, onTestFinished, test as base } from "vitest";
 
-export const PROJECT = resolve(import.meta.dirname, "../../..");
+export const PROJECT = resolve(fileURLToPath(import.meta.url), "../../../..");
 const SALTUS = resolve(process.env.SALTUS ?? join(PROJECT, "build/saltus"));
 
 function findChromium(): string {

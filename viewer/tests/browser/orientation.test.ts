@@ -14,8 +14,10 @@ const CAMERA_DISTANCE = 8;
 function turn(point: Point, axis: number, angle: number): Point {
   const [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  const turned = point.with(u, cos * point[u]! - sin * point[v]!);
-  return turned.with(v, sin * point[u]! + cos * point[v]!) as Point;
+  const turned: Point = [...point];
+  turned[u] = cos * point[u]! - sin * point[v]!;
+  turned[v] = sin * point[u]! + cos * point[v]!;
+  return turned;
 }
 
 /** Where a point of a shape is seen. `ySign` is the sign that the dialect gives the y angle. */

@@ -101,7 +101,7 @@ describe("sampling", () => {
   test("a scene that the first step fills is shown from the start, but not one created later", () => {
     const firstFrame = (...frames: object[]) => {
       const shapes = [{ id: 0, kind: "Box" }];
-      const run = read(traceText(frames.with(-1, { ...frames.at(-1), shapes })));
+      const run = read(traceText([...frames.slice(0, -1), { ...frames.at(-1), shapes }]));
       return run.sceneMoment(run.locate(0)).frame;
     };
     const at = (time: number, jump = false) => ({ type: "frame", time, jump });
