@@ -31,7 +31,10 @@ std::unique_ptr<Simulation> run_until(double time, const LoadedModel& model, Lis
   return simulation;
 }
 
-ExitCode analyse(const LoadedModel& model, const LinearizeArguments& arguments, Console& console) {
+}  // namespace
+
+ExitCode linearize_command(const LinearizeArguments& arguments, Console& console) {
+  const LoadedModel model = load_model(arguments.model, arguments, console);
   const std::vector<Pole> poles = parse_poles(tidy_names(arguments.poles));
   Names names(*model.program, model.options);
   Listener silence;
@@ -60,18 +63,6 @@ ExitCode analyse(const LoadedModel& model, const LinearizeArguments& arguments, 
   console.show(findings.remarks());
   print(arguments.json ? findings.json() : findings.text());
   return Finished;
-}
-
-}  // namespace
-
-ExitCode linearize_command(const LinearizeArguments& arguments, Console& console) {
-  const LoadedModel model = load_model(arguments.model, arguments, console);
-  try {
-    return analyse(model, arguments, console);
-  } catch (const Error& error) {  // it may quote the model's source, so it cannot outlive the model
-    console.show(error.diagnostic);
-    return Rejected;
-  }
 }
 
 }  // namespace saltus

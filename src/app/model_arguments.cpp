@@ -26,18 +26,12 @@ bool holds_numbers(const Program& program, const Selector& target) {
 
 std::optional<Override> resolve_setting(Program& program, Names& names, const std::string& name,
                                         const std::string& text) {
-  Override setting{{}, parse_value(program, text)};
-  try {
-    setting.target = names.find(name);
-  } catch (const Error&) {
-    if (name.find('.') != std::string::npos || !reads_parameters(program)) throw;
-    return std::nullopt;
-  }
-  const Selector& target = setting.target;
-  if (target.type == program.simulator && target.field == "time") throw Error("a run always starts at time 0");
-  if (setting.value.is_text() && holds_numbers(program, target))
-    throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(setting.value)));
-  return setting;
+  const Value value = parse_value(program, text);
+  const std::optional<Selector> target = names.find_setting(name);
+  if (!target) return std::nullopt;
+  if (value.is_text() && holds_numbers(program, *target))
+    throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(value)));
+  return Override{*target, value};
 }
 
 std::string tidy_name(std::string_view name) {

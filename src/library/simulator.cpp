@@ -81,14 +81,7 @@ RunOptions run_options(const Program& program, const SimulatorOptions& options) 
 
   Names names(program, run);
   for (const auto& [name, number] : options.set) {
-    try {
-      run.overrides.push_back({names.find(name), value_for(name, number)});
-    } catch (const Error&) {
-      if (name.find('.') != std::string::npos || !reads_parameters(program)) throw;
-      continue;  // only `Parameters` takes it
-    }
-    const Selector& target = run.overrides.back().target;
-    if (target.type == program.simulator && target.field == "time") throw Error("a run always starts at time 0");
+    if (const auto target = names.find_setting(name)) run.overrides.push_back({*target, value_for(name, number)});
   }
   return run;
 }

@@ -15,6 +15,26 @@ std::pair<std::string, std::string> split(std::string_view name) {
   return {std::string(name.substr(0, dot)), std::string(name.substr(dot + 1))};
 }
 
+/// Whether the program makes an object of the built-in model `Parameters`.
+bool reads_parameters(const Program& program) {
+  bool found = false;
+  const auto search = [&](const Expression& expression) {
+    for_each_part(expression, [&](const Expression& part) {
+      const bool by_name = part.constant.kind() == Value::Kind::Class && part.constant.text() == "Parameters";
+      found =
+          found || by_name || (part.kind == Expression::Kind::Member && program.symbols[part.index] == "parameters");
+    });
+  };
+  for (const Class& type : program.classes) {
+    for (std::size_t i = 0; &type != program.simulator && i < type.initialisers.size(); ++i)
+      search(type.initialisers[i].value);
+    for_each_statement(type.body, [&](const Statement& statement) {
+      std::for_each(statement.operands.begin(), statement.operands.end(), search);
+    });
+  }
+  return found;
+}
+
 }  // namespace
 
 const std::vector<std::string>& Names::at_start() {
@@ -66,6 +86,18 @@ Selector Names::find(std::string_view name) {
   return {.path = path, .whole_path = false, .field = field};
 }
 
+std::optional<Selector> Names::find_setting(std::string_view name) {
+  Selector target;
+  try {
+    target = find(name);
+  } catch (const Error&) {
+    if (name.find('.') != std::string_view::npos || !reads_parameters(program_)) throw;
+    return std::nullopt;
+  }
+  if (target.type == program_.simulator && target.field == "time") throw Error("a run always starts at time 0");
+  return target;
+}
+
 Error Names::unknown(std::string_view name) {
   std::vector<std::string> candidates;
   for (const std::string& whole : at_start()) {
@@ -79,25 +111,6 @@ Error Names::unknown(std::string_view name) {
   const std::string guess = did_you_mean(name, candidates);
   return Error(fmt::format("the model has no variable `{}`", excerpt(decode_text(name))),
                guess.empty() ? "a name is a path and a field, as in pend.angle, or Class.field" : guess);
-}
-
-bool reads_parameters(const Program& program) {
-  bool found = false;
-  const auto search = [&](const Expression& expression) {
-    for_each_part(expression, [&](const Expression& part) {
-      const bool by_name = part.constant.kind() == Value::Kind::Class && part.constant.text() == "Parameters";
-      found =
-          found || by_name || (part.kind == Expression::Kind::Member && program.symbols[part.index] == "parameters");
-    });
-  };
-  for (const Class& type : program.classes) {
-    for (std::size_t i = 0; &type != program.simulator && i < type.initialisers.size(); ++i)
-      search(type.initialisers[i].value);
-    for_each_statement(type.body, [&](const Statement& statement) {
-      std::for_each(statement.operands.begin(), statement.operands.end(), search);
-    });
-  }
-  return found;
 }
 
 }  // namespace saltus

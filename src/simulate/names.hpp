@@ -13,6 +13,8 @@ class Names {
   /// A name that fits no object at time 0 but a field of some class selects later objects. Throws an Error if there is
   /// no such field, or if several objects fit.
   Selector find(std::string_view name);
+  /// As `find`, for an initial value to be replaced. Nothing for a name that only `Parameters` takes.
+  std::optional<Selector> find_setting(std::string_view name);
   /// The names of all variables at time 0.
   const std::vector<std::string>& at_start();
 
@@ -24,8 +26,5 @@ class Names {
   RunOptions options_;
   std::optional<std::vector<std::string>> at_start_;
 };
-
-/// Whether the program makes an object of the built-in model `Parameters`.
-bool reads_parameters(const Program& program);
 
 }  // namespace saltus

@@ -78,7 +78,7 @@ ConstrainedFlow::ConstrainedFlow(std::vector<Constraint> constraints, const Prob
     }
   }
   for (const Hold& hold : holds_) held.emplace_back(Gauge{&piece_, hold.function}, point);
-  solve(std::vector(piece_.rates));
+  solve();
   for (std::size_t i = 0; i < verdicts_.size(); ++i) verdicts_[i].pressure /= held[i].steepness();
   gaps_ = TapeFunction(piece_.graph, piece_.inputs, gaps);
 
@@ -134,7 +134,7 @@ void ConstrainedFlow::hold_contact(std::size_t index, const Term& gap, const Poi
   }
 }
 
-void ConstrainedFlow::solve(const std::vector<Term>& free_rates) {
+void ConstrainedFlow::solve() {
   std::vector<Term> functions;
   for (const Hold& hold : holds_) functions.push_back(hold.function);
   TermMatrix rows(holds_.size());
@@ -147,10 +147,10 @@ void ConstrainedFlow::solve(const std::vector<Term>& free_rates) {
     rows[i].insert(rows[i].end(), {-along_free_flow(functions[i]), -functions[i]});
   const TermMatrix solution = solve_linear(rows, Pivoting::None);
 
-  std::vector<Term> correction(free_rates.size());
+  std::vector<Term> correction(piece_.states);
   for (std::size_t i = 0; i < holds_.size(); ++i) {
     multipliers_.push_back(solution[i][0]);
-    for (std::size_t k = 0; k < free_rates.size(); ++k) {
+    for (std::size_t k = 0; k < piece_.states; ++k) {
       piece_.rates[k] = sparse_sum(piece_.rates[k], sparse_product(solution[i][0], holds_[i].direction[k]));
       correction[k] = sparse_sum(correction[k], sparse_product(solution[i][1], holds_[i].direction[k]));
     }

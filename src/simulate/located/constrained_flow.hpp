@@ -83,7 +83,7 @@ class ConstrainedFlow {
 
   std::vector<Term> import_rates(const Piece& from, const Probe& probe, double time);
   void hold_contact(std::size_t index, const Term& gap, const Point& point);
-  void solve(const std::vector<Term>& free_rates);
+  void solve();
   void import_surfaces(Piece& from, bool lasting, const Point& point, const std::vector<Reading>& held);
 
   std::vector<Constraint> constraints_;
