@@ -249,10 +249,10 @@ void ConstrainedFlow::blend_definitions(const Point& point, const Trace& step, C
   }
 }
 
-std::optional<std::pair<std::size_t, Side>> ConstrainedFlow::release_at(std::uint64_t key) const {
+std::optional<ConstrainedFlow::Release> ConstrainedFlow::release_at(std::uint64_t key) const {
   if (key >= release_key(constraints_.size(), false)) return std::nullopt;
   const Constraint& constraint = constraints_[key / 2];
-  return std::pair(key / 2, key % 2 == 0 ? constraint.side : constraint.other_side());
+  return Release{key / 2, key % 2 == 0 ? constraint.side : constraint.other_side()};
 }
 
 }  // namespace saltus

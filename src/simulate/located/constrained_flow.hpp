@@ -71,8 +71,13 @@ class ConstrainedFlow {
   const std::vector<Constraint>& constraints() const { return constraints_; }
   /// Its surfaces include those on which a multiplier leaves its range.
   Piece& piece() { return piece_; }
-  /// If the key is one of those: the constraint, and the side to which the motion leaves it.
-  std::optional<std::pair<std::size_t, Side>> release_at(std::uint64_t key) const;
+  /// A constraint to let go, and the side to which the motion leaves it.
+  struct Release {
+    std::size_t constraint;
+    Side side;
+  };
+  /// Nothing unless the key is that of such a surface.
+  std::optional<Release> release_at(std::uint64_t key) const;
 
  private:
   /// A function to keep at zero, and the direction in which to push for that.

@@ -39,20 +39,6 @@ void name(Constraint& constraint, const Trace::Act& act, const Cluster& cluster)
 
 }  // namespace
 
-Span guard_around(const Program& program, Span statement) {
-  Span guard = statement;
-  for (const Class& type : program.classes) {
-    for_each_statement(type.body, [&](const Statement& outer) {
-      const bool around = outer.span.source == statement.source && outer.span.begin <= statement.begin &&
-                          statement.end <= outer.span.end;
-      for (std::size_t i = 0; around && outer.kind == Statement::Kind::If && i < outer.operands.size(); ++i) {
-        if (outer.operands[i].span.begin < statement.begin) guard = outer.operands[i].span;
-      }
-    });
-  }
-  return guard;
-}
-
 void Constrainer::log(Event::Kind kind, const Constraint& constraint) {
   engine_.journal.record({kind, constraint.object, constraint.span});
 }

@@ -1,30 +1,8 @@
 #pragma once
 
-#include "simulate/located/constrained_flow.hpp"
+#include "simulate/located/situation.hpp"
 
 namespace saltus {
-
-/// A surface that a cluster has just crossed.
-struct Crossing {
-  std::uint64_t key;
-  /// A piece that has the surface and the cluster's present states, if there is one.
-  Piece* piece;
-  /// The side that it went to, and the sides that it came from.
-  Side side;
-  unsigned came_from;
-  bool equality;
-  /// How quickly, before any jump.
-  double speed;
-};
-
-/// A cluster that is settled, with the equations that it would flow under.
-struct Situation {
-  Cluster* cluster = nullptr;
-  Regime* regime = nullptr;
-  Piece* piece = nullptr;
-  Point point{};
-  std::unique_ptr<ConstrainedFlow> constrained{};
-};
 
 /// Decides, after an instant, which surfaces a cluster's motion keeps to. It asks the model itself what happens just
 /// across each one, so it needs no pattern for balls or for friction.
@@ -72,8 +50,5 @@ class Constrainer {
   Prober prober_;
   Tolerance tolerance_;
 };
-
-/// The condition of the innermost `if` around a statement, or else the statement itself.
-Span guard_around(const Program& program, Span statement);
 
 }  // namespace saltus

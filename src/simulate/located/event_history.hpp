@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "simulate/located/constrainer.hpp"
+#include "simulate/located/situation.hpp"
 
 namespace saltus {
 

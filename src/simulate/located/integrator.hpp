@@ -1,7 +1,7 @@
 #pragma once
 
-#include "simulate/located/constrainer.hpp"
-#include "simulate/located/crossing.hpp"
+#include "simulate/located/crossing_finder.hpp"
+#include "simulate/located/situation.hpp"
 
 namespace saltus {
 

@@ -1,4 +1,4 @@
-#include "simulate/located/crossing.hpp"
+#include "simulate/located/crossing_finder.hpp"
 
 #include <boost/math/tools/toms748_solve.hpp>
 #include <cfloat>
