@@ -26,8 +26,7 @@ void append_diagnostic(std::string& out, const Diagnostic& diagnostic, const std
 }  // namespace
 
 ExitCode check_command(const CheckArguments& arguments) {
-  if (arguments.from_standard_input && arguments.models.size() > 1)
-    throw Error("--stdin gives the text of one model only");
+  arguments.require_readable(arguments.models.size());
   LoadOptions options = arguments.options();
   options.library = arguments.library;
   std::string json = R"({"format":1,"diagnostics":[)";

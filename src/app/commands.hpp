@@ -1,11 +1,12 @@
 #pragma once
 
-#include "app/exit_code.hpp"
-#include "app/model_arguments.hpp"
+// What each command is given, and the function that carries it out. options.cpp declares how they are typed.
+
+#include "app/recording.hpp"
 
 namespace saltus {
 
-struct RunArguments : ModelArguments {
+struct RunArguments : RecordingArguments {
   std::string model;
   // Files, of which "-" is standard output.
   std::string csv;
@@ -14,8 +15,6 @@ struct RunArguments : ModelArguments {
   std::string event_log;
   std::string report;
 
-  std::vector<std::string> variables;
-  std::optional<double> every;
   std::vector<std::uint64_t> sample_steps;
 };
 ExitCode run_command(const RunArguments& arguments, Console& console);
@@ -27,12 +26,60 @@ struct CheckArguments : LoadArguments {
 };
 ExitCode check_command(const CheckArguments& arguments);
 
-struct ViewArguments : ModelArguments {
+struct ViewArguments : RecordingArguments {
   std::vector<std::string> files;
   std::string page;
-  std::optional<double> every;
   bool no_open = false;
 };
 ExitCode view_command(const ViewArguments& arguments, Console& console);
+
+struct LinearizeArguments : ModelArguments {
+  std::string model;
+  double at = 0;
+  std::vector<std::string> states;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  bool trim = false;
+  std::vector<std::string> poles;
+  bool lqr = false;
+  std::vector<double> state_weights;
+  std::vector<double> input_weights;
+  bool json = false;
+};
+ExitCode linearize_command(const LinearizeArguments& arguments, Console& console);
+
+/// Files, of which "-" is standard output.
+struct SweepOutputs {
+  std::string csv;
+  std::string html;
+};
+
+struct SweepArguments : ModelArguments, SweepOutputs {
+  std::string model;
+  /// Each is NAME=VALUES.
+  std::vector<std::string> varied;
+  std::optional<std::size_t> seeds;
+  std::vector<std::string> measures;
+  std::optional<std::size_t> jobs;
+  std::optional<double> time_limit;
+  std::optional<std::string> shard;
+  bool fresh = false;
+};
+ExitCode sweep_command(const SweepArguments& arguments, Console& console);
+
+struct MergeArguments : SweepOutputs {
+  std::vector<std::string> files;
+};
+ExitCode merge_command(const MergeArguments& arguments, Console& console);
+
+struct TestArguments : ModelArguments {
+  std::vector<std::string> files;
+  std::string hypotheses_file;
+  double time_limit = 30;
+  std::optional<std::size_t> jobs;
+  std::string csv;
+  std::string junit;
+};
+ExitCode test_command(const TestArguments& arguments, Console& console);
 
 }  // namespace saltus

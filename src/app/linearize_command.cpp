@@ -1,17 +1,9 @@
-#include "app/linearize_command.hpp"
-
-#include <fmt/core.h>
-
 #include "analysis/linear/findings.hpp"
-#include "base/text.hpp"
+#include "app/commands.hpp"
+#include "output/summary.hpp"
 
 namespace saltus {
 namespace {
-
-std::vector<std::string> tidy_names(std::vector<std::string> names) {
-  for (std::string& name : names) name = tidy_name(name);
-  return names;
-}
 
 /// The run at its fixed point at this time, or with fixed steps at the first one from there on.
 std::unique_ptr<Simulation> run_until(double time, const LoadedModel& model, Listener& listener) {
@@ -39,19 +31,11 @@ ExitCode linearize_command(const LinearizeArguments& arguments, Console& console
   Names names(*model.program, model.options);
   Listener silence;
   const std::unique_ptr<Simulation> simulation = run_until(arguments.at, model, silence);
-  if (simulation->status() == Simulation::Status::Failed) {
-    console.show(simulation->failure());
-    return FailedDuringRun;
+  if (const std::optional<Diagnostic> breakdown = breakdown_of(*simulation)) {
+    console.show(*breakdown);
+    return simulation->status() == Simulation::Status::Zeno ? StoppedAtZenoPoint : FailedDuringRun;
   }
-  if (simulation->status() == Simulation::Status::Zeno) {
-    console.show(Error("the run stops at a Zeno point at time " + number_text(simulation->time())).diagnostic);
-    return StoppedAtZenoPoint;
-  }
-  for (const Override* unused : simulation->unused_overrides()) {
-    console.show({Severity::Warning,
-                  {},
-                  fmt::format("--set {} had no effect: no such object has been created", unused->target.name())});
-  }
+  console.show(unused_settings_of(*simulation));
 
   const Dynamics dynamics = record_dynamics(
       *simulation, names, {tidy_names(arguments.states), tidy_names(arguments.inputs), tidy_names(arguments.outputs)});

@@ -2,37 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "analysis/variables.hpp"
 #include "app/exit_code.hpp"
 #include "base/text.hpp"
 
 namespace saltus {
-namespace {
-
-/// Whether the field is plainly a number in every class that the selector could mean.
-bool holds_numbers(const Program& program, const Selector& target) {
-  const bool in_main = !target.type && target.whole_path && target.path.empty();
-  const Class* const only = in_main ? program.main : target.type;
-  return std::all_of(program.classes.begin(), program.classes.end(), [&](const Class& type) {
-    const int index = type.find(target.field);
-    if (index == no_field || (only && only != &type) || (!only && !type.span.source)) return true;
-    const Field& field = type.fields[index];
-    const Expression* const initial = type.initial_value(index);
-    return field.is_derivative() || field.higher != no_field ||
-           (initial && initial->kind == Expression::Kind::Constant && initial->constant.is_number());
-  });
-}
-
-}  // namespace
-
-std::optional<Override> resolve_setting(Program& program, Names& names, const std::string& name,
-                                        const std::string& text) {
-  const Value value = parse_value(program, text);
-  const std::optional<Selector> target = names.find_setting(name);
-  if (!target) return std::nullopt;
-  if (value.is_text() && holds_numbers(program, *target))
-    throw Error(fmt::format("`{}` is a number, and cannot be set to {}", name, describe(value)));
-  return Override{*target, value};
-}
 
 std::string tidy_name(std::string_view name) {
   std::string tidy;
@@ -43,6 +17,11 @@ std::string tidy_name(std::string_view name) {
     if (c > ' ' && c != 0xA0) append_character(tidy, c == U'’' || c == U'′' || c == U'″' ? U'\'' : c);
   }
   return tidy;
+}
+
+std::vector<std::string> tidy_names(std::vector<std::string> names) {
+  for (std::string& name : names) name = tidy_name(name);
+  return names;
 }
 
 std::pair<std::string, std::string> split_setting(std::string_view setting, std::string_view option) {
@@ -63,6 +42,10 @@ LoadOptions LoadArguments::options() const {
   return result;
 }
 
+void LoadArguments::require_readable(std::size_t models) const {
+  if (from_standard_input && models > 1) throw Error("--stdin gives the text of one model only");
+}
+
 LoadedModel read_model(const std::string& path, const ModelArguments& arguments) {
   RunOptions run = arguments.run;
   if (arguments.method) run.method = method_named(*arguments.method);
@@ -77,7 +60,8 @@ LoadedModel read_model(const std::string& path, const ModelArguments& arguments)
   Names names(*program, run);
   for (const std::string& setting : arguments.settings) {
     const auto [name, text] = split_setting(setting, "--set");
-    if (auto resolved = resolve_setting(*program, names, name, text)) run.overrides.push_back(std::move(*resolved));
+    if (auto resolved = resolve_setting(*program, names, name, parse_value(*program, text)))
+      run.overrides.push_back(std::move(*resolved));
   }
   return {std::move(program), std::move(run)};
 }

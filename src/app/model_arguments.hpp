@@ -16,6 +16,8 @@ struct LoadArguments {
   const SuppliedHypotheses* hypotheses = nullptr;
 
   LoadOptions options() const;
+  /// Throws an Error if so many models cannot be read in this way.
+  void require_readable(std::size_t models) const;
 };
 
 /// The options that say how to run it.
@@ -36,13 +38,10 @@ LoadedModel read_model(const std::string& path, const ModelArguments& arguments)
 /// Shows the model's diagnostics. Throws an Exit if there is an error among them, and an Error for a bad option.
 LoadedModel load_model(const std::string& path, const ModelArguments& arguments, Console& console);
 
-/// Nothing for a name that only `Parameters` takes. Throws an Error if the name or the value does not fit the program.
-std::optional<Override> resolve_setting(Program& program, Names& names, const std::string& name,
-                                        const std::string& text);
-
 /// The two sides of NAME=VALUE, tidied of spaces and typographic primes. `option` names it in an Error.
 std::pair<std::string, std::string> split_setting(std::string_view setting, std::string_view option);
 /// A variable's name as a model spells it, however it was typed or pasted.
 std::string tidy_name(std::string_view name);
+std::vector<std::string> tidy_names(std::vector<std::string> names);
 
 }  // namespace saltus

@@ -8,37 +8,51 @@
 
 namespace saltus {
 
-ExitCode record_run(const LoadedModel& model, std::vector<std::unique_ptr<Observer>> observers,
-                    std::optional<double> every, Console& console, const std::function<void(Simulation&)>& at_end) {
+Recording::Recording(const std::string& path, const RecordingArguments& arguments, Console& console)
+    : console_(console), model_(load_model(path, arguments, console)), every_(arguments.every) {
+  Names names(*model_.program, model_.options);
+  filter_ = VariableFilter(tidy_names(arguments.variables), names);
+}
+
+void Recording::add_trace(OutputFile& file, std::string prologue, std::string epilogue) {
+  add(make_trace_writer(file, {.filter = filter_,
+                               .overrides = model_.options.overrides,
+                               .prologue = std::move(prologue),
+                               .epilogue = std::move(epilogue),
+                               .warn = [&console = console_](const Diagnostic& warning) { console.show(warning); },
+                               .thinned = every_.has_value()}));
+}
+
+void Recording::warn_of_unused_patterns() const {
+  for (const std::string& pattern : filter_.unused_patterns())
+    console_.show({Severity::Warning, {}, "no variable fits `" + pattern + "` in --vars"});
+}
+
+ExitCode Recording::run(const std::function<void(Simulation&)>& at_end) {
   using Status = Simulation::Status;
-  Recorder recorder(std::move(observers), every);
-  recorder.show_message = [&](const Diagnostic& message) { console.show(message); };
-  recorder.show_print = [&](const std::string& line) { console.show_line(line); };
+  Recorder recorder(std::move(observers_), every_);
+  recorder.show_message = [&](const Diagnostic& message) { console_.show(message); };
+  recorder.show_print = [&](const std::string& line) { console_.show_line(line); };
   recorder.show_progress = [&](const Simulation& run) {
-    console.show_progress(
+    console_.show_progress(
         fmt::format("time {:.6g} of {:.6g} ({:.0f}%)", run.time(), run.end_time(), 100 * run.time() / run.end_time()));
   };
-  RunOptions options = model.options;
+  RunOptions options = model_.options;
   options.interrupt = &catch_interrupts();
-  Simulation simulation(*model.program, options, recorder);
+  Simulation simulation(*model_.program, options, recorder);
   recorder.run(simulation);
-  console.clear_progress();
+  console_.clear_progress();
 
   const Diagnostics refutations = refutations_of(simulation);
-  console.show(refutations);
-  if (simulation.status() == Status::Failed) console.show(simulation.failure());
+  console_.show(refutations);
+  if (simulation.status() == Status::Failed) console_.show(simulation.failure());
   if (simulation.status() == Status::Interrupted) {
-    console.show(note_at(
+    console_.show(note_at(
         {}, fmt::format("interrupted at time {}; the outputs are valid up to there", number_text(simulation.time()))));
   }
-  for (const Override* unused :
-       simulation.status() == Status::Finished ? simulation.unused_overrides() : std::vector<const Override*>()) {
-    console.show({Severity::Warning,
-                  {},
-                  fmt::format("--set {} had no effect: no such object was created", unused->target.name())});
-  }
-  console.show(recorder.losses());
-  if (at_end) at_end(simulation);
+  if (simulation.status() == Status::Finished) console_.show(unused_settings_of(simulation));
+  console_.show(recorder.losses());
+  at_end(simulation);
 
   if (simulation.status() == Status::Interrupted) return InterruptedByUser;
   if (simulation.status() == Status::Failed || !recorder.losses().empty()) return FailedDuringRun;

@@ -1,5 +1,3 @@
-#include "app/sweep_command.hpp"
-
 #include <fmt/core.h>
 
 #include <chrono>
@@ -7,6 +5,7 @@
 #include "analysis/cores.hpp"
 #include "analysis/sweep/page.hpp"
 #include "analysis/sweep/workers.hpp"
+#include "app/commands.hpp"
 #include "app/output_files.hpp"
 #include "base/text.hpp"
 
@@ -81,10 +80,10 @@ LoadedModel load_for(const std::vector<Axis>& axes, const SweepArguments& argume
 
 void resolve_axis(Axis& axis, const LoadedModel& model, Names& names) {
   for (const std::string& text : axis.texts) {
-    const std::optional<Override> setting = resolve_setting(*model.program, names, axis.name, text);
+    const Value& value = axis.values.emplace_back(parse_value(*model.program, text));
+    const std::optional<Override> setting = resolve_setting(*model.program, names, axis.name, value);
     axis.target =
         setting ? setting->target : Selector{.type = model.program->find_class("Parameters"), .field = axis.name};
-    axis.values.push_back(setting ? setting->value : parse_value(*model.program, text));
   }
   const RunOptions& options = model.options;
   const auto same_target = [&](const Override& other) { return other.target.name() == axis.target.name(); };

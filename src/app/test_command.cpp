@@ -1,9 +1,8 @@
-#include "app/test_command.hpp"
-
 #include <fmt/core.h>
 
 #include "analysis/cores.hpp"
 #include "analysis/marking/mark_sheet.hpp"
+#include "app/commands.hpp"
 #include "app/output_files.hpp"
 #include "base/text.hpp"
 

@@ -3,31 +3,42 @@
 
 #include <cstring>
 #include <fstream>
+#include <variant>
 
 #include "app/commands.hpp"
 #include "app/output_files.hpp"
-#include "app/recording.hpp"
 #include "base/browser.hpp"
+#include "output/json_text.hpp"
 #include "output/page.hpp"
-#include "output/trace_writer.hpp"
 
 namespace saltus {
 namespace {
 
-/// A model cannot start with a brace. Throws an Error for other JSON.
-bool is_trace(const std::string& path) {
-  std::string start(4096, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
-  const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  if (first == std::string::npos || start[first] != '{') return false;
-  if (start.find("saltus-trace") != std::string::npos) return true;
-  throw Error(fmt::format("`{}` is neither a model nor a trace", path), "a trace is what `saltus run --trace` writes");
+/// It may be a pipe, so what has been read to recognise it is kept.
+struct OpenTrace {
+  std::ifstream rest;
+  std::string start;
+};
+
+/// Nothing for a model, which cannot start with a brace. Throws an Error for other JSON.
+std::optional<OpenTrace> open_trace(const std::string& path) {
+  OpenTrace trace{std::ifstream(path, std::ios::binary), std::string(4096, '\0')};
+  std::string& start = trace.start;
+  start.resize(trace.rest.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
+  start.erase(0, start.find_first_not_of("\xEF\xBB\xBF \t\r\n"));
+  if (start.starts_with('{') && start.find("saltus-trace") != std::string::npos) return trace;
+  if (start.starts_with('{'))
+    throw Error(fmt::format("`{}` is neither a model nor a trace", path),
+                "a trace is what `saltus run --trace` writes");
+  if (std::error_code ignored; std::filesystem::is_fifo(path, ignored))
+    throw Error(fmt::format("the pipe `{}` holds no trace", path), "to pipe in a model, use --stdin");
+  return std::nullopt;
 }
 
-void copy_trace(const std::string& path, OutputFile& page) {
-  std::ifstream trace(path, std::ios::binary);
-  page.text() += trace_element_start;
-  for (std::string line; std::getline(trace, line); page.end_record()) append_to_element(page.text(), line += '\n');
+void copy_trace(OpenTrace& trace, OutputFile& page) {
+  json::append_escaping_tags(page.text() += trace_element_start, trace.start);
+  for (std::string line; std::getline(trace.rest, line); page.end_record())
+    json::append_escaping_tags(page.text(), line += '\n');
   page.text() += trace_element_end;
 }
 
@@ -45,34 +56,35 @@ std::string temporary_page() {
 
 ExitCode view_command(const ViewArguments& arguments, Console& console) {
   OutputFiles files;
-  std::vector<LoadedModel> models;  // without a program for a trace
+  std::vector<std::variant<OpenTrace, Recording>> runs;
+  std::size_t models = 0;
   for (const std::string& path : arguments.files) {
-    models.push_back(is_trace(path) ? LoadedModel() : load_model(path, arguments, console));
-    models.back().program ? files.protect_sources(*models.back().program) : files.protect(path);
+    if (std::optional<OpenTrace> trace = open_trace(path)) {
+      files.protect(path);
+      runs.emplace_back(std::move(*trace));
+      continue;
+    }
+    arguments.require_readable(++models);
+    Recording recording(path, arguments, console);
+    files.protect_sources(recording.program());
+    runs.emplace_back(std::move(recording));
   }
   OutputFile& page = *files.open(arguments.page.empty() ? temporary_page() : arguments.page);
   files.begin();
 
   ExitCode worst = Finished;
   page.text() += page_start();
-  for (std::size_t i = 0; i < models.size() && worst != InterruptedByUser; ++i) {
-    if (!models[i].program) {
-      copy_trace(arguments.files[i], page);
-      continue;
+  for (std::size_t i = 0; i < runs.size() && worst != InterruptedByUser; ++i) {
+    if (Recording* const recording = std::get_if<Recording>(&runs[i])) {
+      recording->add_trace(page, std::string(trace_element_start), std::string(trace_element_end));
+      worst = std::max(worst, recording->run([&](Simulation&) { recording->warn_of_unused_patterns(); }));
+    } else {
+      copy_trace(std::get<OpenTrace>(runs[i]), page);
     }
-    std::vector<std::unique_ptr<Observer>> observers;
-    observers.push_back(make_trace_writer(page, {{},
-                                                 models[i].options.overrides,
-                                                 std::string(trace_element_start),
-                                                 std::string(trace_element_end),
-                                                 [&](const Diagnostic& warning) { console.show(warning); },
-                                                 arguments.every.has_value()}));
-    worst = std::max(worst, record_run(models[i], std::move(observers), arguments.every, console));
   }
   page.text() += page_end();
-  page.flush();
-  if (!page.failure().empty()) {
-    console.show(Error(fmt::format("cannot write `{}`: {}", page.path(), page.failure())).diagnostic);
+  if (const Diagnostics losses = files.finish(); !losses.empty()) {
+    console.show(losses);
     return FailedDuringRun;
   }
   if (page.path() == "-") return worst;

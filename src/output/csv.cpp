@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "output/signals.hpp"
 
 namespace saltus {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "output/observer.hpp"
-#include "output/signals.hpp"
+#include "output/variable_filter.hpp"
 
 namespace saltus {
 

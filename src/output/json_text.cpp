@@ -6,15 +6,17 @@
 
 namespace saltus::json {
 
+void append_escaping_tags(std::string& out, std::string_view json) {
+  for (const char c : json) c == '<' ? out += "\\u003c" : out += c;
+}
+
 void append_string(std::string& out, std::string_view text) {
   const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<'; };
   if (std::all_of(text.begin(), text.end(), plain)) {
     out.append(1, '"').append(text).append(1, '"');
     return;
   }
-  for (const char c : nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)) {
-    c == '<' ? out += "\\u003c" : out += c;
-  }
+  append_escaping_tags(out, nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 void append_real(std::string& out, double number) {

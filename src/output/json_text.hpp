@@ -8,7 +8,9 @@
 // JSON appended straight to a buffer, since building a tree costs several times as much as the digits do.
 namespace saltus::json {
 
-/// `<` is escaped too, so that the text is safe inside a page's script element.
+/// Appends finished JSON with each `<` escaped, so that it is safe inside a page's script element.
+void append_escaping_tags(std::string& out, std::string_view json);
+/// Escapes `<` too.
 void append_string(std::string& out, std::string_view text);
 /// NaN and the infinities become the strings "nan", "inf" and "-inf".
 void append_real(std::string& out, double number);

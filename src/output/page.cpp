@@ -15,8 +15,4 @@ std::string_view page_start() { return viewer().substr(0, viewer().rfind(marker)
 
 std::string_view page_end() { return viewer().substr(page_start().size() + marker.size()); }
 
-void append_to_element(std::string& out, std::string_view json) {
-  for (const char c : json) c == '<' ? out += "\\u003c" : out += c;
-}
-
 }  // namespace saltus

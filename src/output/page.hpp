@@ -10,7 +10,4 @@ std::string_view page_end();
 inline constexpr std::string_view trace_element_start = "<script type=\"application/x-saltus-trace\">\n";
 inline constexpr std::string_view trace_element_end = "</script>\n";
 
-/// Appends JSON in a form that cannot end its element.
-void append_to_element(std::string& out, std::string_view json);
-
 }  // namespace saltus

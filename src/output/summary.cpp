@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "output/report.hpp"
+#include "output/signals.hpp"
 
 namespace saltus {
 namespace {
@@ -101,6 +102,22 @@ Diagnostics refutations_of(const Simulation& simulation) {
                                     number_text(*result->failure_time), reads_of(*result))});
   }
   return messages;
+}
+
+std::optional<Diagnostic> breakdown_of(const Simulation& simulation) {
+  if (simulation.status() == Simulation::Status::Failed) return simulation.failure();
+  if (simulation.status() != Simulation::Status::Zeno) return std::nullopt;
+  return Error("the run stops at a Zeno point at time " + number_text(simulation.time())).diagnostic;
+}
+
+Diagnostics unused_settings_of(const Simulation& simulation) {
+  Diagnostics warnings;
+  for (const Override* unused : simulation.unused_overrides()) {
+    warnings.push_back({Severity::Warning,
+                        {},
+                        fmt::format("setting `{}` had no effect: no such object was created", unused->target.name())});
+  }
+  return warnings;
 }
 
 }  // namespace saltus

@@ -4,8 +4,8 @@
 
 #include "output/event_log.hpp"
 #include "output/json_text.hpp"
-#include "output/page.hpp"
 #include "output/scene_changes.hpp"
+#include "output/signals.hpp"
 #include "output/trace_header.hpp"
 
 namespace saltus {
@@ -71,7 +71,7 @@ class TraceWriter : public Observer {
   std::string& out() { return started_ ? file.text() : waiting_; }
 
   void start(const Simulation& simulation) {
-    append_to_element(file.text() += options_.prologue, trace_header(simulation, options_.overrides));
+    append_escaping_tags(file.text() += options_.prologue, trace_header(simulation, options_.overrides));
     file.text() += std::exchange(waiting_, {});
     started_ = true;
   }

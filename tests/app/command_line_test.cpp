@@ -5,6 +5,7 @@
 namespace saltus::testing {
 namespace {
 
+using ::testing::ElementsAre;
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
@@ -26,6 +27,11 @@ TEST_F(CommandLine, SetReplacesAValueBeforeLaterEntriesReadIt) {
   EXPECT_THAT(run("--set a.speed=5 --vars '*.x'").out, HasSubstr("a.x = 10\n  b.x = 4\n"));
   EXPECT_THAT(run("--set Car.speed=6/2 --vars Car.x").out, HasSubstr("a.x = 6\n  b.x = 6\n"));
   EXPECT_THAT(run("--set mode=stop").out, HasSubstr("= \"stop\""));
+}
+
+TEST_F(CommandLine, ParametersTakesStrings) {
+  EXPECT_THAT(box.run(main_model("given = create Parameters(), who = given.name"), "--set name=Ada --vars who").out,
+              HasSubstr("who = \"Ada\""));
 }
 
 TEST_F(CommandLine, OptionsWinOverTheModelsSettings) {
@@ -132,6 +138,31 @@ TEST_F(CommandLine, ViewPutsTracesAndModelsInOnePage) {
   const Outcome outcome = box.shell("saltus view fast.jsonl cars.acm --set a.speed=54321 --html page.html");
   EXPECT_THAT(outcome.out, EndsWith("page.html\n"));
   for (const std::string rate : {"24690", "108642"}) EXPECT_NE(box.read("page.html").find(rate), std::string::npos);
+}
+
+TEST_F(CommandLine, ViewKeepsOnlyTheChosenVariables) {
+  const Outcome outcome = box.shell("saltus view cars.acm --vars 'a.x,*.y' --html - | grep '^{.type.:.signal'");
+  EXPECT_THAT(lines_of(outcome.out), ElementsAre(HasSubstr(R"("name":"a.x")")));
+  EXPECT_THAT(outcome.errors, HasSubstr("no variable fits `*.y`"));
+}
+
+TEST_F(CommandLine, ViewTakesATraceFromAPipeOrWithAByteOrderMark) {
+  run("--trace cars.jsonl");
+  box.write("marked.jsonl", "\xEF\xBB\xBF" + box.read("cars.jsonl"));
+  for (const std::string file : {"<(cat cars.jsonl)", "marked.jsonl"})
+    EXPECT_NE(box.shell("saltus view --html - " + file).out.find(">\n" + box.read("cars.jsonl")), std::string::npos)
+        << file;
+  EXPECT_THAT(box.shell("saltus view <(cat cars.acm)").errors, HasSubstr("to pipe in a model, use --stdin"));
+  EXPECT_THAT(box.shell("saltus view --stdin a.acm b.acm < cars.acm").errors, HasSubstr("one model only"));
+}
+
+TEST_F(CommandLine, AnOptionThatCanHaveNoEffectGetsAWarning) {
+  EXPECT_THAT(run("--sample-steps 1").errors, HasSubstr("no effect without --report"));
+  box.write("spare.acm", "model Spare() = initially size = 1\n" + box.read("cars.acm"));
+  for (const std::string command : {"run", "linearize", "sweep --seeds 1"}) {
+    EXPECT_THAT(box.shell("saltus " + command + " spare.acm --set Spare.size=2 2>&1").out,
+                HasSubstr("setting `Spare.size` had no effect"));
+  }
 }
 
 }  // namespace

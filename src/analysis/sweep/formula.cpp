@@ -67,16 +67,12 @@ const Value* FormulaReader::find(const World& world, std::size_t variable) {
   HeldPlace& place = places_[variable];
   if (!place.object || !place.object->alive) {
     const Selector& selector = formula_.variables[variable];
-    place = {};
-    for (const auto& [serial, object] : world.objects()) {
-      const int field = object->type->find(selector.field);
-      if (field == no_field || !selector.matches(*object, field)) continue;
-      if (place.object) {
-        throw Error(fmt::format("`{}` is ambiguous: it could be `{}` or `{}`", selector.name(),
-                                place.object->name_of(place.field), object->name_of(field)));
-      }
-      place = {object, field};
+    const std::vector<Place> found = find_fields(world, selector);
+    if (found.size() > 1) {
+      throw Error(fmt::format("`{}` is ambiguous: it could be `{}` or `{}`", selector.name(), found[0].full_name(),
+                              found[1].full_name()));
     }
+    place = found.empty() ? HeldPlace() : HeldPlace{found[0].object->shared_from_this(), found[0].field};
   }
   return place.object ? &place.object->fields[place.field] : nullptr;
 }

@@ -54,7 +54,7 @@ Measure::Measure(Program& program, Names& names, const std::string& text)
 
 void Meter::sample(const World& world, double time) {
   try {
-    const std::optional<double> value = probe_.read(world, time);
+    const std::optional<double> value = reader_.read(world, time);
     if (value) add({time, *value});
     after_gap_ = !value;
   } catch (const Error& error) {

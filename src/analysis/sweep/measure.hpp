@@ -28,7 +28,7 @@ class Measure {
 /// Takes a measure from the samples of one run, joined by straight lines.
 class Meter {
  public:
-  explicit Meter(const Measure& measure) : measure_(measure), probe_(*measure.formula_) {}
+  explicit Meter(const Measure& measure) : measure_(measure), reader_(*measure.formula_) {}
 
   /// Throws an Error.
   void sample(const World& world, double time);
@@ -45,7 +45,7 @@ class Meter {
   double settling_time() const;
 
   const Measure& measure_;
-  FormulaReader probe_;
+  FormulaReader reader_;
   std::optional<Point> last_;
   bool after_gap_ = false;
   double lowest_ = HUGE_VAL;

@@ -5,6 +5,7 @@
 #include "analysis/verdicts.hpp"
 #include "base/text.hpp"
 #include "output/json_text.hpp"
+#include "output/summary.hpp"
 
 namespace saltus {
 namespace {
@@ -148,8 +149,8 @@ Row Sweep::run(std::size_t number, const std::atomic<bool>& stop) const {
                                                                 : name_of(simulation.status()));
   row.push_back(number_text(simulation.time()));
   row.push_back(failure ? message_of(*failure) : "");
-  if (const auto unused = simulation.unused_overrides(); finished && !unused.empty())
-    row.back() = fmt::format("`{}` had no effect: no such object was created", unused[0]->target.name());
+  if (const Diagnostics unused = unused_settings_of(simulation); finished && !unused.empty())
+    row.back() = unused[0].message;
   return row;
 }
 

@@ -1,0 +1,293 @@
+#include "app/options.hpp"
+
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "base/text.hpp"
+#include "output/dot.hpp"
+#include "studio/studio.hpp"
+
+namespace saltus {
+namespace {
+
+struct CommandLine {
+  /// `declare(command, arguments)` adds the options, and `action(arguments, console)` gives the exit code.
+  template <class Arguments, class Declare, class Action>
+  void add(const std::string& name, const std::string& purpose, const std::string& examples, Declare declare,
+           Action action) {
+    auto arguments = std::make_shared<Arguments>();
+    CLI::App& command = *app.add_subcommand(name, purpose);
+    command.footer("Examples:\n" + examples);
+    declare(command, *arguments);
+    command.callback([&chosen = chosen, arguments, action] {
+      chosen = [arguments, action](Console& console) { return action(*arguments, console); };
+    });
+  }
+
+  CLI::App& app;
+  Command& chosen;
+};
+
+/// A finite number above zero, or from zero up.
+CLI::Validator positive_number(bool or_zero = false) {
+  const auto check = [or_zero](const std::string& text) {
+    const std::optional<double> number = parse_number(text);
+    const bool fits = number && std::isfinite(*number) && (*number > 0 || (or_zero && *number == 0));
+    return fits ? "" : fmt::format("`{}` is not a number {}", text, or_zero ? "from 0 up" : "above 0");
+  };
+  return {check, ""};
+}
+
+CLI::Validator whole_number() {
+  const auto check = [](std::string& text) {
+    const bool fits = !text.empty() && text.size() < 20 && text.find_first_not_of("0123456789") == std::string::npos;
+    if (fits) text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));  // or it would be read as octal
+    return fits ? "" : fmt::format("`{}` is not a whole number from 0 up", text);
+  };
+  return {check, ""};
+}
+
+void add_load_options(CLI::App& command, LoadArguments& arguments) {
+  const std::string group = "Reading the model";
+  command
+      .add_option("--semantics", arguments.semantics,
+                  "By default #semantics, else 2013 for classes and 2015 for models")
+      ->check(CLI::IsMember({2013, 2014, 2015}).description(""))
+      ->type_name("2013|2014|2015")
+      ->group(group);
+  command.add_option("--limit", arguments.limits, "Change a limit that a message has named")
+      ->type_name("NAME=N")
+      ->allow_extra_args(false)
+      ->group(group);
+  command.add_flag("--stdin", arguments.from_standard_input, "Take the model's text from standard input")->group(group);
+  command.add_option("--root", arguments.root, "Read no file outside this folder")->type_name("FOLDER")->group(group);
+}
+
+/// Includes the load options.
+void add_model_options(CLI::App& command, ModelArguments& arguments) {
+  RunOptions& run = arguments.run;
+  const auto add = [&](const std::string& name, auto& target, const std::string& type, const std::string& meaning) {
+    return command.add_option(name, target, meaning)->type_name(type)->group("Running it");
+  };
+  const auto once = [&](const std::string& name, auto& target, const std::string& type, const std::string& meaning) {
+    return add(name, target, type, meaning)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  };
+  add("--set", arguments.settings, "NAME=VALUE", "Replace an initial value or a creation argument")
+      ->allow_extra_args(false);
+  once("--end-time", run.end_time, "T", "Stop at this time, whatever the model says")->check(positive_number(true));
+  once("--time-step", run.time_step, "H", "Use this step, whatever the model says")->check(positive_number());
+  once("--method", arguments.method, "M", "RungeKutta, EulerForward, EulerCromer, Taylor, Adaptive or Stiff");
+  once("--rtol", run.relative_tolerance, "X", "Relative tolerance of Adaptive and Stiff (1e-8)")
+      ->check(positive_number());
+  once("--atol", run.absolute_tolerance, "X", "Absolute tolerance of Adaptive and Stiff (1e-10)")
+      ->check(positive_number());
+  once("--seed", run.seed, "N", "The same seed gives the same run (0)")->transform(whole_number());
+  add_load_options(command, arguments);
+}
+
+/// An option that takes a list with commas, and may be repeated.
+template <class Item>
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Item>& items, const std::string& type,
+                      const std::string& meaning) {
+  return command.add_option(name, items, meaning)->type_name(type)->delimiter(',')->allow_extra_args(false);
+}
+
+void add_jobs(CLI::App& command, std::optional<std::size_t>& jobs) {
+  command.add_option("--jobs", jobs, "How many to run at once; by default one for each core")
+      ->type_name("N")
+      ->transform(whole_number())
+      ->check(CLI::Range(1, 4096).description(""));
+}
+
+void add_recording_options(CLI::App& command, RecordingArguments& arguments, const std::string& group) {
+  add_list(command, "--vars", arguments.variables, "PATTERNS", "Only these variables; * stands for any text")
+      ->group(group);
+  command.add_option("--every", arguments.every, "One row or frame in this much time")
+      ->type_name("DT")
+      ->check(positive_number())
+      ->group(group);
+}
+
+void add_run(CommandLine& line) {
+  const auto declare = [](CLI::App& command, RunArguments& arguments) {
+    command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
+    add_model_options(command, arguments);
+    const std::string group = "Outputs (a FILE of - is standard output)";
+    const auto output = [&](const std::string& name, std::string& file, const std::string& meaning) {
+      command.add_option(name, file, meaning)->type_name("FILE")->group(group);
+    };
+    output("--csv", arguments.csv, "A table with a column for each scalar");
+    output("--html", arguments.html, "One offline page that plays the run back");
+    output("--trace", arguments.trace, "Frames, signals and events for the viewer");
+    output("--event-log", arguments.event_log, "Each jump, birth and switch, as JSON Lines");
+    output("--report", arguments.report, "The final state and the hypotheses, as JSON");
+    add_list(command, "--sample-steps", arguments.sample_steps, "K1,K2",
+             "Also report the state after these numbers of steps")
+        ->transform(whole_number())
+        ->group(group);
+    add_recording_options(command, arguments, group);
+  };
+  line.add<RunArguments>("run", "Simulate a model",
+                         "  saltus run ball.acm\n"
+                         "  saltus run ball.acm --method Adaptive --html ball.html\n"
+                         "  saltus run pendulum.acm --set angle=0.3 --csv - --vars angle --every 0.1",
+                         declare, run_command);
+}
+
+void add_check(CommandLine& line) {
+  const auto declare = [](CLI::App& command, CheckArguments& arguments) {
+    command.add_option("MODEL", arguments.models, "The models' files")->required()->type_name("");
+    command.add_flag("--json", arguments.json, "Print the messages as JSON, for editors");
+    command.add_flag("--library", arguments.library, "Accept files that have no Main");
+    add_load_options(command, arguments);
+  };
+  line.add<CheckArguments>("check", "Report errors and warnings without running", "  saltus check lab1/*.acm", declare,
+                           [](const CheckArguments& arguments, Console&) { return check_command(arguments); });
+}
+
+void add_view(CommandLine& line) {
+  const auto declare = [](CLI::App& command, ViewArguments& arguments) {
+    command.add_option("FILE", arguments.files, "Traces or models; several are overlaid")->required()->type_name("");
+    command.add_option("--html", arguments.page, "Keep the page here, and not among the temporary files")
+        ->type_name("FILE");
+    command.add_flag("--no-open", arguments.no_open, "Only print where the page is");
+    add_model_options(command, arguments);
+    add_recording_options(command, arguments, "Recording it");
+  };
+  line.add<ViewArguments>("view", "Play runs back in the browser",
+                          "  saltus view ball.acm\n  saltus view fixed.jsonl located.jsonl", declare, view_command);
+}
+
+void add_studio(CommandLine& line) {
+  const auto declare = [](CLI::App& command, StudioOptions& options) {
+    command.add_option("FOLDER_OR_MODEL", options.target, "What to edit; by default this folder")->type_name("");
+    command.add_option("--port", options.port, "The port on 127.0.0.1; by default any free one")
+        ->type_name("N")
+        ->check(CLI::Range(0, 65535).description(""));
+    command.add_flag_callback(
+        "--no-open", [&options] { options.open = false; }, "Only print the address");
+  };
+  line.add<StudioOptions>(
+      "studio", "Edit, run and view models in the browser",
+      "  saltus studio\n  saltus studio lab1/ball.acm --port 8080", declare,
+      [](const StudioOptions& options, Console&) { return static_cast<ExitCode>(serve_studio(options)); });
+}
+
+void add_graph(CommandLine& line) {
+  const auto declare = [](CLI::App& command, RunArguments& arguments) {
+    command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
+    add_load_options(command, arguments);
+  };
+  const auto action = [](const RunArguments& arguments, Console& console) {
+    print(modes_as_dot(*load_model(arguments.model, arguments, console).program));
+    return Finished;
+  };
+  line.add<RunArguments>("graph", "Print the mode diagrams, for Graphviz",
+                         "  saltus graph thermostat.acm | dot -Tsvg > modes.svg", declare, action);
+}
+
+void add_linearize(CommandLine& line) {
+  const auto declare = [](CLI::App& command, LinearizeArguments& arguments) {
+    command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
+    command.add_option("--at", arguments.at, "Run to this time first (0)")
+        ->type_name("T")
+        ->check(positive_number(true));
+    add_list(command, "--states", arguments.states, "A,B", "By default all that flows, except clocks");
+    add_list(command, "--input", arguments.inputs, "NAME", "Cut whatever drives this variable, and make it an input");
+    add_list(command, "--output", arguments.outputs, "NAME", "What is measured; by default the states");
+    command.add_flag("--trim", arguments.trim, "Move to an equilibrium nearby first");
+    CLI::Option* place = add_list(command, "--place", arguments.poles, "P1,P2", "Find gains that give these poles");
+    CLI::Option* lqr = command.add_flag("--lqr", arguments.lqr, "Find the optimal gains")->excludes(place);
+    add_list(command, "-Q,--state-weights", arguments.state_weights, "Q1,Q2", "The diagonal of Q (1)")
+        ->check(positive_number(true))
+        ->needs(lqr);
+    add_list(command, "-R,--input-weights", arguments.input_weights, "R1,R2", "The diagonal of R (1)")
+        ->check(positive_number())
+        ->needs(lqr);
+    command.add_flag("--json", arguments.json, "Print JSON");
+    add_model_options(command, arguments);
+  };
+  line.add<LinearizeArguments>("linearize", "Find the linear model and its poles, and design gains",
+                               "  saltus linearize pendulum.acm --trim\n"
+                               "  saltus linearize pendulum.acm --input torque --place=-4+3i,-4-3i\n"
+                               "  saltus linearize cart_pole.acm --trim --input force --lqr -Q 1,1,10,1 -R 0.1",
+                               declare, linearize_command);
+}
+
+void add_sweep_outputs(CLI::App& command, SweepOutputs& outputs) {
+  const std::string group = "Outputs (a FILE of - is standard output; with none, a table is printed)";
+  command.add_option("--csv", outputs.csv, "A row for each run")->type_name("FILE")->group(group);
+  command.add_option("--html", outputs.html, "One offline page of curves or heat maps")
+      ->type_name("FILE")
+      ->group(group);
+}
+
+void add_sweep(CommandLine& line) {
+  const auto declare = [](CLI::App& command, SweepArguments& arguments) {
+    command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
+    command.add_option("--vary", arguments.varied, "LO:STEP:HI or A,B,C; several make a grid")
+        ->type_name("NAME=VALUES")
+        ->allow_extra_args(false);
+    command.add_option("--seeds", arguments.seeds, "Run each point with this many seeds, from --seed up")
+        ->type_name("N")
+        ->transform(whole_number())
+        ->check(positive_number());
+    command.add_option("--measure", arguments.measures, "Under final, min, max, mean, rms, integral or settling")
+        ->type_name("EXPRESSION")
+        ->allow_extra_args(false);
+    add_jobs(command, arguments.jobs);
+    command.add_option("--time-limit", arguments.time_limit, "For each run; by default none")
+        ->type_name("SECONDS")
+        ->check(positive_number());
+    command.add_option("--shard", arguments.shard, "Only part I of N, from 0; by default as a Slurm job array says")
+        ->type_name("I/N");
+    command.add_flag("--fresh", arguments.fresh, "Do not resume from the rows in the CSV");
+    add_sweep_outputs(command, arguments);
+    add_model_options(command, arguments);
+  };
+  line.add<SweepArguments>(
+      "sweep", "Run a model over a grid of values or seeds, and measure each run",
+      "  saltus sweep pendulum.acm --vary kp=0:2:40 --vary kd=0:0.5:8 --measure 'max(abs(angle))' --html map.html\n"
+      "  saltus sweep queue.acm --seeds 100 --measure 'mean(waiting)' --csv runs.csv",
+      declare, sweep_command);
+}
+
+void add_merge(CommandLine& line) {
+  const auto declare = [](CLI::App& command, MergeArguments& arguments) {
+    command.add_option("FILE", arguments.files, "The CSV file of each shard")->required()->type_name("");
+    add_sweep_outputs(command, arguments);
+  };
+  line.add<MergeArguments>("merge", "Join the shards of a sweep, and check that none is missing",
+                           "  saltus merge shards/*.csv --csv all.csv --html map.html", declare, merge_command);
+}
+
+void add_test(CommandLine& line) {
+  const auto declare = [](CLI::App& command, TestArguments& arguments) {
+    command.add_option("FILE", arguments.files, "The models")->required()->type_name("");
+    command.add_option("--hypotheses", arguments.hypotheses_file, "Add this file's hypotheses to each model")
+        ->type_name("FILE")
+        ->check(CLI::Validator(CLI::ExistingPath).description(""));
+    command.add_option("--time-limit", arguments.time_limit, "For each model (30)")
+        ->type_name("SECONDS")
+        ->check(positive_number());
+    add_jobs(command, arguments.jobs);
+    command.add_option("--csv", arguments.csv, "A row for each model; - is standard output")->type_name("FILE");
+    command.add_option("--junit", arguments.junit, "JUnit XML; - is standard output")->type_name("FILE");
+    add_model_options(command, arguments);
+  };
+  line.add<TestArguments>("test", "Run many models and report which keep their hypotheses",
+                          "  saltus test lab1/*.acm\n"
+                          "  saltus test lab1/*.acm --hypotheses marking.acm --end-time 10 --csv marks.csv",
+                          declare, test_command);
+}
+
+}  // namespace
+
+void declare_commands(CLI::App& app, Command& chosen) {
+  CommandLine line{app, chosen};
+  for (const auto add :
+       {add_run, add_check, add_view, add_studio, add_graph, add_linearize, add_sweep, add_merge, add_test})
+    add(line);
+}
+
+}  // namespace saltus

@@ -1,0 +1,18 @@
+#pragma once
+
+// CLI11 is slow to compile, so only this header's own file and main.cpp include it.
+
+#include <CLI/CLI.hpp>
+
+#include "app/console.hpp"
+#include "app/exit_code.hpp"
+
+namespace saltus {
+
+/// A command with its arguments, ready to be carried out.
+using Command = std::function<ExitCode(Console&)>;
+
+/// Declares every command and its options. Parsing then sets `chosen`, if a command was typed.
+void declare_commands(CLI::App& app, Command& chosen);
+
+}  // namespace saltus
