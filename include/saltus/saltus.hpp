@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -19,19 +20,24 @@ class SimulatorError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// In a model an integer never equals a real, so `2` and `2.0` are kept apart.
-using SimulatorNumber = std::variant<int, double>;
+/// An integer, a real, a truth value or a string. In a model an integer never equals a real, so `2` is not `2.0`.
+using SimulatorValue = std::variant<int, double, bool, std::string>;
 
-/// Each member has the meaning and the default of the like option of `saltus run`.
+/// Each member has the meaning and the default of the like option of `saltus run`. Later versions add theirs at the
+/// end.
 struct SimulatorOptions {
   /// Initial values and creation arguments to replace, by name.
-  std::map<std::string, SimulatorNumber> set{};
+  std::map<std::string, SimulatorValue> set{};
   std::optional<double> end_time{};
   std::optional<double> time_step{};
   std::optional<std::string> method{};
   std::optional<double> rtol{};
   std::optional<double> atol{};
   std::uint64_t seed = 0;
+  /// 2013, 2014 or 2015.
+  std::optional<int> semantics{};
+  /// By the names that `--limit` takes, such as "objects".
+  std::map<std::string, std::size_t> limits{};
   /// Receives each warning, each note, and what the model prints. Without it they are dropped.
   std::function<void(const std::string&)> on_message{};
 };
@@ -42,6 +48,7 @@ struct SimulatorOptions {
 ///     for (; plant.running(); plant.step()) plant.write("inflow", 2 * (1 - plant.read("level")));
 ///
 /// A name is written as on the command line: `pend.angle'`, any unambiguous suffix of that, or `Class.field`.
+/// It may end in an element, as in `q(2)`.
 class Simulator {
  public:
   /// Loads the model, creates Main and settles at time 0.
@@ -60,16 +67,16 @@ class Simulator {
   /// already over.
   void step();
 
-  /// One number. The name may end in an element, as in `q(2)`.
+  /// One number.
   double read(const std::string& name) const;
   /// All the numbers of a vector, of a matrix by rows, or of `Class.field` in order of creation.
   std::vector<double> read_all(const std::string& name) const;
   /// A string such as a mode, without quotes, or any other value as a message would show it.
   std::string read_text(const std::string& name) const;
 
-  /// Assigns to one number, and lets the model react at the same instant. An equation for that variable still holds,
-  /// so give an input none.
-  void write(const std::string& name, SimulatorNumber value);
+  /// Replaces one number, truth value or string by another, and lets the model react at the same instant. An equation
+  /// for that variable still holds, so give an input none.
+  void write(const std::string& name, const SimulatorValue& value);
 
  private:
   struct State;

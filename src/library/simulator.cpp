@@ -4,6 +4,7 @@
 
 #include "analysis/variables.hpp"
 #include "base/text.hpp"
+#include "output/summary.hpp"
 #include "program/load.hpp"
 #include "saltus/saltus.hpp"
 #include "simulate/simulation.hpp"
@@ -27,15 +28,23 @@ auto rendering_errors(const Work& work) {
   }
 }
 
-Value value_for(const std::string& name, SimulatorNumber number) {
-  if (const int* whole = std::get_if<int>(&number)) return Value::integer(*whole);
-  const double real = std::get<double>(number);
-  if (!std::isfinite(real)) throw Error(fmt::format("`{}` cannot be set to {}", excerpt(name), number_text(real)));
-  return Value::real(real);
+/// A string joins the symbols. That is safe during a run, since no other run shares this program.
+Value value_for(const std::string& name, const SimulatorValue& given, Symbols& symbols) {
+  if (const int* whole = std::get_if<int>(&given)) return Value::integer(*whole);
+  if (const bool* truth = std::get_if<bool>(&given)) return Value::boolean(*truth ? 1 : 0);
+  if (const double* real = std::get_if<double>(&given)) {
+    if (!std::isfinite(*real)) throw Error(fmt::format("`{}` cannot be set to {}", excerpt(name), number_text(*real)));
+    return Value::real(*real);
+  }
+  const std::string text = decode_text(std::get<std::string>(given));
+  if (text.find_first_of("\"\n") != std::string::npos)
+    throw Error(fmt::format("`{}` cannot be set to a string with a double quote or a line end", excerpt(name)));
+  return Value::symbol(Value::Kind::String, symbols, text);
 }
 
 /// As a model would write it, with every digit.
 std::string literal(const Value& value) {
+  if (value.is_text()) return '"' + value.text() + '"';
   return value.kind() == Value::Kind::Real ? fmt::format("{:.17e}", value.number()) : to_text(value);
 }
 
@@ -45,19 +54,31 @@ void require_positive(const char* option, std::optional<double> value, bool or_z
                           or_zero ? "from 0 up" : "above 0"));
 }
 
-void require_one(const std::string& name, const std::vector<Place>& places) {
+Place only_one(const std::string& name, const std::vector<Place>& places) {
   if (places.empty()) throw Error(fmt::format("there is no `{}` at this time", excerpt(name)));
   if (places.size() > 1)
     throw Error(fmt::format("`{}` stands for several values: {}", excerpt(name), listed(names_of(places))));
+  return places[0];
+}
+
+LoadOptions load_options(const SimulatorOptions& options) {
+  LoadOptions load;
+  if (options.semantics) {
+    if (*options.semantics < 2013 || *options.semantics > 2015)
+      throw Error(fmt::format("`semantics` is {}, but must be 2013, 2014 or 2015", *options.semantics));
+    load.semantics = static_cast<Semantics>(*options.semantics);
+  }
+  for (const auto& [name, limit] : options.limits) load.files.limits.set(fmt::format("{}={}", name, limit));
+  Symbols scratch;
+  for (const auto& [name, given] : options.set) {
+    if (name.find('.') == std::string::npos)
+      load.parameters.emplace_back(name, literal(value_for(name, given, scratch)));
+  }
+  return load;
 }
 
 std::unique_ptr<Program> load(const std::string& path, const SimulatorOptions& options) {
-  LoadOptions load_options;
-  for (const auto& [name, number] : options.set) {
-    const Value value = value_for(name, number);
-    if (name.find('.') == std::string::npos) load_options.parameters.emplace_back(name, literal(value));
-  }
-  std::unique_ptr<Program> program = load_program(path, load_options);
+  std::unique_ptr<Program> program = load_program(path, load_options(options));
   std::string errors;
   for (const Diagnostic& diagnostic : program->diagnostics) {
     if (diagnostic.severity == Severity::Error)
@@ -69,7 +90,7 @@ std::unique_ptr<Program> load(const std::string& path, const SimulatorOptions& o
   return program;
 }
 
-RunOptions run_options(const Program& program, const SimulatorOptions& options) {
+RunOptions run_options(Program& program, const SimulatorOptions& options) {
   require_positive("end_time", options.end_time, true);
   require_positive("time_step", options.time_step);
   require_positive("rtol", options.rtol);
@@ -80,8 +101,9 @@ RunOptions run_options(const Program& program, const SimulatorOptions& options) 
   run.absolute_tolerance = options.atol.value_or(run.absolute_tolerance);
 
   Names names(program, run);
-  for (const auto& [name, number] : options.set) {
-    if (const auto target = names.find_setting(name)) run.overrides.push_back({*target, value_for(name, number)});
+  for (const auto& [name, given] : options.set) {
+    if (auto setting = resolve_setting(program, names, name, value_for(name, given, program.symbols)))
+      run.overrides.push_back(std::move(*setting));
   }
   return run;
 }
@@ -102,28 +124,24 @@ struct Simulator::State : Listener {
   void advance(const Work& work) {
     if (!simulation.running()) throw Error("the run is over, at time " + number_text(simulation.time()));
     work();
-    if (simulation.status() == Simulation::Status::Failed) throw SimulatorError(message_of(simulation.failure()));
-    if (simulation.status() == Simulation::Status::Zeno)
-      throw Error("the run stops at a Zeno point at time " + number_text(simulation.time()));
+    if (const auto breakdown = breakdown_of(simulation)) throw SimulatorError(message_of(*breakdown));
+    if (simulation.running()) return;
+    for (const Diagnostic& warning : unused_settings_of(simulation)) on_message(warning);
   }
 
   std::vector<Place> numbers(const std::string& name) { return find_numbers(simulation.world(), names, name); }
+  Place place(const std::string& name) { return only_one(name, find_places(simulation.world(), names, name)); }
 
-  Place number(const std::string& name) {
-    const std::vector<Place> places = numbers(name);
-    require_one(name, places);
-    return places[0];
-  }
-
-  Place variable(const std::string& name) {
-    const Selector selector = names.find(name);
-    std::vector<Place> places;
-    for (const auto& [serial, object] : simulation.world().objects()) {
-      const int field = object->type->find(selector.field);
-      if (field != no_field && selector.matches(*object, field)) places.push_back({object.get(), field});
-    }
-    require_one(name, places);
-    return places[0];
+  void write(const std::string& name, const SimulatorValue& given) {
+    const Place target = place(name);
+    if (target.object->type == program->simulator && target.declaration().name == "time")
+      throw Error("`simulator.time` cannot be written");
+    const Value& old = target.value();
+    const Value value = value_for(name, given, program->symbols);
+    if (old.is_number() ? !value.is_number() : old.kind() != value.kind())
+      throw Error(fmt::format("`{}` is {}, and cannot be set to {}", excerpt(name), describe(old), describe(value)));
+    target.store(value);
+    simulation.assign(*target.object, target.field, target.object->fields[target.field]);
   }
 
   std::function<void(const std::string&)> tell;
@@ -157,7 +175,7 @@ void Simulator::step() {
 }
 
 double Simulator::read(const std::string& name) const {
-  return rendering_errors([&] { return state_->number(name).value().number(); });
+  return rendering_errors([&] { return only_one(name, state_->numbers(name)).value().number(); });
 }
 
 std::vector<double> Simulator::read_all(const std::string& name) const {
@@ -170,21 +188,13 @@ std::vector<double> Simulator::read_all(const std::string& name) const {
 
 std::string Simulator::read_text(const std::string& name) const {
   return rendering_errors([&] {
-    const Value value = state_->variable(name).value();
+    const Value value = state_->place(name).value();
     return value.is_text() ? value.text() : to_text(value);
   });
 }
 
-void Simulator::write(const std::string& name, SimulatorNumber value) {
-  rendering_errors([&] {
-    state_->advance([&] {
-      const Place place = state_->number(name);
-      if (place.object->type == state_->program->simulator && place.declaration().name == "time")
-        throw Error("`simulator.time` cannot be written");
-      place.store(value_for(name, value));
-      state_->simulation.assign(*place.object, place.field, place.object->fields[place.field]);
-    });
-  });
+void Simulator::write(const std::string& name, const SimulatorValue& value) {
+  rendering_errors([&] { state_->advance([&] { state_->write(name, value); }); });
 }
 
 }  // namespace saltus

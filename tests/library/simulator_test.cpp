@@ -114,11 +114,60 @@ TEST_F(Library, KeepsIntegersAndRealsApart) {
                          {.set = {{"gear", 5}, {"gears", 5}}});
   plant.step();
   EXPECT_EQ(plant.read_text("top"), "true");
-  for (const SimulatorNumber gear : {SimulatorNumber(5.0), SimulatorNumber(5)}) {
+  for (const SimulatorValue& gear : {SimulatorValue(5.0), SimulatorValue(5)}) {
     plant.write("gear", gear);
     plant.step();
     EXPECT_EQ(plant.read_text("top"), std::holds_alternative<int>(gear) ? "true" : "false");
   }
+}
+
+TEST_F(Library, SetsAndWritesModesAndSwitches) {
+  const std::string model =
+      main_model("x = 0, x' = 0, mode = \"Stop\", fast = (false, false), given = create Parameters(), who = given.name",
+                 "if mode == \"Go\" then if fast(1) then x' = 4 else x' = 1 else x' = 0");
+  for (const char* method : {"RungeKutta", "Adaptive"}) {
+    Simulator plant = load(model, {.set = {{"mode", "Go"}, {"name", "Ada L."}}, .time_step = 1, .method = method});
+    EXPECT_EQ(plant.read_text("who"), "Ada L.");
+    plant.step();
+    plant.write("fast(1)", true);
+    plant.step();
+    plant.write("mode", "A mode that the model never names");
+    plant.step();
+    EXPECT_NEAR(plant.read("x"), 5, 1e-9) << method;
+    EXPECT_EQ(plant.read_text("fast(1)"), "true");
+    EXPECT_EQ(plant.read_text("mode"), "A mode that the model never names");
+  }
+}
+
+TEST_F(Library, RefusesAValueOfAnotherKind) {
+  Simulator plant = load(main_model("x = 0, on = true, mode = \"Go\", v = (1, 2)"));
+  for (const auto& wrong :
+       std::map<std::string, SimulatorValue>{{"x", true}, {"on", 1}, {"mode", 1}, {"v", 1}, {"v(0)", "Go"}})
+    EXPECT_THAT([&] { plant.write(wrong.first, wrong.second); }, throws("cannot be set")) << wrong.first;
+  EXPECT_THAT([&] { plant.write("mode", "two\nlines"); }, throws("line end"));
+  for (const char* name : {"v(2)", "v(", "v(-1)", "v(0)(0)", "v(0)x", "x(0)"})
+    EXPECT_THAT([&] { plant.write(name, 1); }, throws("there is no")) << name;
+  EXPECT_THAT([&] { load(main_model("x = 0"), {.set = {{"x", "far"}}}); }, throws("`x` is a number"));
+}
+
+TEST_F(Library, TakesTheSemanticsAndTheLimits) {
+  const std::string lagging = main_model("x = 0, x' = 0, y = 0", "x' = 1, y = x");
+  for (const auto& [semantics, y] : {std::pair{2014, 0.0}, {2015, 1.0}}) {
+    Simulator plant = load(lagging, {.time_step = 1, .semantics = semantics});
+    plant.step();
+    EXPECT_EQ(plant.read("y"), y);
+  }
+  EXPECT_THAT([&] { load(tanks, {.semantics = 2012}); }, throws("must be 2013, 2014 or 2015"));
+  EXPECT_THAT([&] { load(tanks, {.limits = {{"objects", 2}}}); }, throws("the limit is 2"));
+  EXPECT_THAT([&] { load(tanks, {.limits = {{"tanks", 2}}}); }, throws("no limit called `tanks`"));
+}
+
+TEST_F(Library, WarnsAtTheEndOfASettingThatMetNoObject) {
+  std::string heard;
+  Simulator plant = load("model Spare() = initially size = 1\n" + tanks,
+                         {.set = {{"Spare.size", 2}}, .on_message = [&](const std::string& text) { heard += text; }});
+  finish(plant);
+  EXPECT_THAT(heard, HasSubstr("setting `Spare.size` had no effect"));
 }
 
 TEST_F(Library, AZenoPointWithNoContinuationThrows) {
