@@ -11,24 +11,29 @@ constexpr std::size_t crowd = 1000;
 
 }  // namespace
 
-void EventHistory::add(double time, const Crossing& crossing, const std::vector<double>& x) {
+void EventHistory::add(double time, const Crossing& crossing, const std::vector<double>& x, bool steers) {
   if (++added_ % crowd == 1) {
     crowd_start_ = time;
     crowded_ = 0;
   }
   ++crowded_;
   // Leaving a surface that was hit exactly is part of the same crossing.
-  if (crossing.came_from == On && entries_.size() > longest_period) return;
+  if (crossing.came_from == On && entries_.size() > longest_period) return void(entries_.back().steers |= steers);
   if (entries_.size() > longest_period * cycles) entries_.pop_front();
-  entries_.push_back({time, crossing, x});
+  entries_.push_back({time, crossing, x, steers});
 }
 
 std::size_t EventHistory::count(std::uint64_t key) const {
   return std::count_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.crossing.key == key; });
 }
 
+bool EventHistory::has_steered(std::size_t last_events) const {
+  return std::ranges::any_of(entries_.rbegin(), entries_.rbegin() + last_events, &Entry::steers);
+}
+
 std::optional<EventHistory::Limit> EventHistory::limit(double imminent) const {
-  if (crowded_ == crowd && ago(0).time - crowd_start_ <= crowd * imminent) return limit_at(longest_period, 0);
+  if (crowded_ == crowd && ago(0).time - crowd_start_ <= crowd * imminent && has_steered(longest_period))
+    return limit_at(longest_period, 0);
   for (std::size_t period = 1; period <= longest_period && period * cycles < entries_.size(); ++period) {
     if (auto limit = limit_with_period(period, imminent)) return limit;
   }
@@ -42,6 +47,7 @@ std::optional<EventHistory::Limit> EventHistory::limit_with_period(std::size_t p
   const bool shrinks_steadily =
       ratio > 0 && ratio < 1 && std::abs(duration(1) / duration(2) - ratio) <= 0.25 * ratio * (1 - ratio);
   if (!shrinks_steadily || duration(0) * factor > imminent) return std::nullopt;
+  if (!has_steered(period)) return std::nullopt;
   for (std::size_t back = period; back <= period * cycles; ++back) {
     const Crossing& earlier = ago(back).crossing;
     const Crossing& later = ago(back - period).crossing;

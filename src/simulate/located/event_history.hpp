@@ -9,7 +9,9 @@ namespace saltus {
 /// The last events of one cluster, in which it looks for a Zeno point: a cycle that repeats ever more quickly.
 class EventHistory {
  public:
-  void add(double time, const Crossing& crossing, const std::vector<double>& x);
+  /// An event `steers` if it changes the rates or lets a guarded assignment jump. A cycle of other events holds nothing
+  /// back, so the motion passes through it.
+  void add(double time, const Crossing& crossing, const std::vector<double>& x, bool steers);
   std::size_t count(std::uint64_t key) const;
 
   struct Limit {
@@ -26,9 +28,11 @@ class EventHistory {
     double time;
     Crossing crossing;
     std::vector<double> x;
+    bool steers;
   };
 
   const Entry& ago(std::size_t events) const { return entries_[entries_.size() - 1 - events]; }
+  bool has_steered(std::size_t last_events) const;
   std::optional<Limit> limit_with_period(std::size_t period, double imminent) const;
   Limit limit_at(std::size_t period, double factor) const;
 

@@ -28,6 +28,12 @@ std::uint64_t Freezer::key_of(const Term& term) {
   return keys_[term.node];
 }
 
+std::uint64_t Freezer::key_of(std::span<const Term> terms) {
+  std::uint64_t key = 0;
+  for (const Term& term : terms) key = mix(key, key_of(term));
+  return key;
+}
+
 bool Freezer::hold(const Term& a, const Term& b, unsigned sides, bool equality) {
   if (key_of(a) > key_of(b)) return hold(b, a, mirrored(sides), equality);
   const Side now = side_of(a.value - b.value);

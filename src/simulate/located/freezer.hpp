@@ -16,6 +16,8 @@ class Freezer {
   void allow_corners() { corners_allowed_ = true; }
 
   Term operator()(Op op, const Term& a, const Term& b, const Term& c);
+  /// The same for the same expressions in every piece of a cluster.
+  std::uint64_t key_of(std::span<const Term> terms);
 
  private:
   /// Keeps `a - b` among `sides` if it is there now, and out of them if not. Returns whether it is there.

@@ -104,6 +104,7 @@ void Handover::wake_at(Track& track, Point point, std::span<const Release> relea
   situation.regime->reveal(point, cluster);
   engine_.check_finite(cluster, situation.regime->routine.step);
   track.x_on_waking = std::move(point.x);
+  track.slots_on_waking = cluster.slots;
   cluster.last_reset = nullptr;
   cluster.status = Cluster::Status::Awake;
 }
@@ -116,12 +117,17 @@ void Handover::resume(Track& track, Cluster& cluster) {
       engine_.journal.record({Event::Kind::Release, lost.object, lost.span});
     for (Crossing& crossing : track.crossings) crossing.piece = nullptr;
   }
+  const Regime* const old_regime = situation.regime;
+  const Piece* const old_piece = situation.piece;
   situation = {&cluster, &regime, nullptr, regime.point_of(cluster, clock_.now())};
   situation.piece = &regime.piece_at(situation.point);
-  if (!track.crossings.empty() || !track.held.empty()) constrain(track);
+  if (track.crossings.empty() && track.held.empty()) return;
+  const bool steered = situation.piece->rates_key != old_piece->rates_key ||
+                       !regime.only_samples_since(*old_regime, track.slots_on_waking, cluster.slots);
+  constrain(track, steered);
 }
 
-void Handover::constrain(Track& track) {
+void Handover::constrain(Track& track, bool steered) {
   Situation& situation = track.course.situation;
   const std::vector<Crossing> crossings = std::exchange(track.crossings, {});
   const bool jumped = situation.point.x != track.x_on_waking;
@@ -131,7 +137,9 @@ void Handover::constrain(Track& track) {
     zeno_points_.expect(clock_.now() + accumulation.time_left, *accumulation.object, accumulation.span);
   }
   if (crossings.empty()) return;
-  track.history.add(clock_.now(), crossings[0], situation.point.x);
+  // A sample can undo a crossing that was no deeper than rounding, and time would then stand still.
+  if (jumped && !steered) track.course.earliest_exit = clock_.now() + clock_.window(clock_.now());
+  track.history.add(clock_.now(), crossings[0], situation.point.x, steered);
   if (const auto limit = track.history.limit(clock_.imminent())) reach(track, *limit);
 }
 

@@ -16,6 +16,7 @@ struct Track {
   std::vector<Constraint> held{};
   std::vector<Crossing> crossings{};
   std::vector<double> x_on_waking{};
+  std::vector<double> slots_on_waking{};
 
   Cluster& cluster() const { return *course.situation.cluster; }
 };
@@ -46,7 +47,7 @@ class Handover {
   void judge_blur(Track& track, const Surface& surface, const Point& point, double speed, double tolerance);
   void note_ties(Piece& piece, const Track& track, const Point& point);
   void wake_at(Track& track, Point point, std::span<const Release> releases);
-  void constrain(Track& track);
+  void constrain(Track& track, bool steered);
   void reach(Track& track, const EventHistory::Limit& limit);
 
   Engine& engine_;

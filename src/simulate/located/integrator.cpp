@@ -96,6 +96,8 @@ void Integrator::extend(Course& course, double limit, double window) {
     course.proposal = accepted && cut_short ? std::max(length, proposal) : length;
   }
   course.exit = finder_.first_crossing(course.piece(), course.segment, point, window, course.blurred);
+  if (course.exit && course.until() < course.earliest_exit)
+    course.exit = std::min(1.0, (course.earliest_exit - course.segment.start) / course.segment.length);
 
   if (finder_.has_given_up() && !std::exchange(said_unsure_, true)) {
     engine_.world.warn({Severity::Warning, situation.cluster->members[0]->type->span,

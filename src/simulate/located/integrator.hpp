@@ -15,6 +15,8 @@ struct Course {
   double proposal = 0;
   /// The fraction of the segment at which it leaves its piece, if it does.
   std::optional<double> exit;
+  /// A crossing before this time is put off until then.
+  double earliest_exit = 0;
   /// Set if the solver could not get across a surface, and the point was put there.
   bool forced = false;
   std::size_t steps_in_a_row = 0;

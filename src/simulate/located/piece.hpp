@@ -69,6 +69,8 @@ class Piece {
   const std::size_t inputs;
   Graph graph;
   std::vector<Term> rates;
+  /// For the pieces of regimes: the same wherever the rates are the same expressions.
+  std::uint64_t rates_key = 0;
   std::vector<Surface> surfaces;
   /// For each surface, the piece to try if it is the first whose side is wrong.
   std::vector<Piece*> alternatives;

@@ -86,6 +86,24 @@ bool Regime::has_states_of(const Regime& other) const {
                             &Trace::State::slot);
 }
 
+bool Regime::only_samples_since(const Regime& earlier, std::span<const double> before,
+                                std::span<const double> now) const {
+  const Trace& jump = *routine.quiet_jump;
+  const Trace& earlier_jump = *earlier.routine.quiet_jump;
+  const auto statement = [](const Trace::Act& act) { return std::pair(act.member, act.statement); };
+  if (!has_states_of(earlier) ||
+      !std::ranges::equal(jump.assignments, earlier_jump.assignments, {}, statement, statement))
+    return false;
+  const auto writes = [](const Trace& trace, std::uint32_t slot) {
+    return std::ranges::binary_search(trace.writes, slot, {}, &Trace::Write::slot);
+  };
+  for (std::uint32_t slot = first_field_slot; slot < jump.layout->first_display_slot; ++slot) {
+    if (compute(Op::Same, before[slot], now[slot]) == 0 && !writes(jump, slot) && !writes(earlier_jump, slot))
+      return false;
+  }
+  return true;
+}
+
 Piece& Regime::piece_at(const Point& point) {
   Piece** link = &first_piece_;
   for (int tried = 0; *link && tried < most_pieces_tried; ++tried) {
@@ -107,6 +125,7 @@ Piece& Regime::add_piece(const Point& point) {
   std::vector<Term> rates;
   for (const Trace::State& state : routine.step->states) rates.push_back(state.rate);
   piece.rates = now.definitions()(rates);
+  piece.rates_key = freezer.key_of(piece.rates);
   const auto freeze_guards = [&](const Trace& trace) {
     Rewriter(*trace.graph, std::ref(now), std::ref(freezer)).guards();
   };

@@ -24,6 +24,9 @@ class Regime {
   std::unique_ptr<Piece> reset_at(const Point& point, std::span<const Trace* const> jumps) const;
   /// Whether the same slots are its states.
   bool has_states_of(const Regime& other) const;
+  /// Whether an instant that led here from another regime, and from these slots to those, has changed only definitions
+  /// and the targets of assignments that are active all the time.
+  bool only_samples_since(const Regime& earlier, std::span<const double> before, std::span<const double> now) const;
 
   const Routine routine;
   /// Whether the discrete loop must run at every multiple of the time step, as it has an assignment to sample.
