@@ -2,11 +2,11 @@
 import { FolderOpen, Layers } from "lucide";
 import { TRACE_TYPE } from "./export/page";
 import { SourcePanel } from "./panels/source";
-import { labelRuns } from "./trace/labels";
 import { loadTrace, piecesOf, textOf } from "./trace/load";
 import type { Run } from "./trace/run";
 import { showDialog } from "./ui/dialog";
 import { button, el } from "./ui/dom";
+import { labelRuns } from "./ui/run-labels";
 import { baseName, messageOf } from "./ui/text";
 import { Viewer } from "./viewer";
 

@@ -1,10 +1,10 @@
 import type { Session } from "../session";
 import type { Run, RunEvent } from "../trace/run";
 import { button, el, select, swatch } from "../ui/dom";
+import { EVENT_KINDS, eventKind } from "../ui/event-kinds";
 import { VirtualList } from "../ui/list";
 import type { Panel } from "../ui/tabs";
 import { formatNumber, formatValue } from "../ui/text";
-import { EVENT_KINDS, eventKind } from "./event-kinds";
 import { excerpt } from "./excerpt";
 
 const ALL = "All events";

@@ -1,7 +1,7 @@
-import { EVENT_KINDS, eventKind } from "../panels/event-kinds";
 import type { Session } from "../session";
 import type { RunEvent } from "../trace/run";
 import { el, onDrag, onResize } from "../ui/dom";
+import { EVENT_KINDS, eventKind } from "../ui/event-kinds";
 import { formatNumber } from "../ui/text";
 import { color } from "../ui/theme";
 

@@ -55,7 +55,9 @@ export interface Diagnostic {
 
 export interface Linearization {
   states: string[];
+  /** Rightmost first. */
   poles: [re: Real, im: Real][];
+  stability: "stable" | "unstable" | "marginal";
 }
 
 export class Refusal extends Error {

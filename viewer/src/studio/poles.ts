@@ -14,21 +14,8 @@ interface Pole {
   im: number;
 }
 
-/** Repeated poles at 0 come out of an eigenvalue solver about this far off, relatively. */
-const NOISE = 1e-7;
 const MAX_LISTED = 50;
-
-function polesOf(answer: Linearization): Pole[] {
-  const poles = answer.poles.map(([re, im]) => ({ re: real(re), im: real(im) }));
-  const noise = NOISE * Math.max(...poles.map(({ re, im }) => Math.hypot(re, im)));
-  const clean = (part: number) => (Math.abs(part) < noise ? 0 : part);
-  return poles.map(({ re, im }) => ({ re: clean(re), im: clean(im) })).sort((a, b) => b.re - a.re);
-}
-
-function verdict([rightmost]: Pole[]): string {
-  if (!rightmost) return "No continuous states";
-  return rightmost.re > 0 ? "Unstable" : rightmost.re < 0 ? "Stable" : "Marginal";
-}
+const VERDICTS = { stable: "Stable", unstable: "Unstable", marginal: "Marginal" };
 
 function poleRow({ re, im }: Pole): HTMLElement {
   const frequency = Math.hypot(re, im);
@@ -74,9 +61,10 @@ export class PolesPanel implements Panel {
     this.busy = true;
     try {
       const answer = await new Job("linearize", request).answer<Linearization>();
-      const poles = polesOf(answer);
+      const poles = answer.poles.map(([re, im]) => ({ re: real(re), im: real(im) }));
       this.found.set(run, poles);
-      this.heading.textContent = `${verdict(poles)} at t = ${formatNumber(request.at, 4)}`;
+      const verdict = poles.length > 0 ? VERDICTS[answer.stability] : "No continuous states";
+      this.heading.textContent = `${verdict} at t = ${formatNumber(request.at, 4)}`;
       const head = ["pole", "damping", "rad/s"].map((title) => el("th", {}, title));
       const rows = poles
         .filter(({ im }) => im >= 0)

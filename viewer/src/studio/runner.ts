@@ -1,7 +1,7 @@
 import type { Session } from "../session";
-import { labelRuns } from "../trace/labels";
 import { loadTrace } from "../trace/load";
 import type { Run } from "../trace/run";
+import { labelRuns } from "../ui/run-labels";
 import { Job, type Outcome, type RunRequest } from "./api";
 
 /** A run this young is left to finish, or a dragged slider would never show a result. */

@@ -176,3 +176,12 @@ test("the poles follow the sliders and the cursor", async ({ page, folder }) => 
   await clickTimeline(page, 0.8, "bar");
   await textOf(page, ".poles").toMatch(/^Unstable/);
 });
+
+test("a fast pole does not hide a slow unstable one", async ({ page, folder }) => {
+  const stiff = `model Main(simulator) =
+    initially x = 0.0, x' = 0.0, y = 0.0, y' = 0.0
+    always x' = -1e8 * x, y' = y / 2`;
+  await start(page, folder, stiff);
+  await page.getByRole("tab", { name: "Poles" }).click();
+  await textOf(page, ".poles").toMatch(/^Unstable at t = 0\s[^]*0.5\s+-1\s+0.5/);
+});

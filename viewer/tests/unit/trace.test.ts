@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { runStatus } from "../../src/panels/status";
-import { labelRuns } from "../../src/trace/labels";
 import { TraceReader } from "../../src/trace/reader";
 import { MAX_TRACKS } from "../../src/trace/run";
 import { Pose } from "../../src/trace/shape";
+import { labelRuns } from "../../src/ui/run-labels";
 import { schemaErrors } from "../schema";
 import { declare, FINISHED, frame, read, SAWTOOTH, traceText } from "../traces";
 

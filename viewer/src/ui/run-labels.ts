@@ -1,5 +1,5 @@
-import { formatValue, stem } from "../ui/text";
-import type { Run } from "./run";
+import type { Run } from "../trace/run";
+import { formatValue, stem } from "./text";
 
 /** Names each run by what sets it apart: its model, its method or its parameters. */
 export function labelRuns(runs: readonly Run[]): void {
