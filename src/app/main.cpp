@@ -8,17 +8,33 @@
 namespace saltus {
 namespace {
 
-std::string guess_for_unexpected(const CLI::App& app) {
+/// In plainer words than CLI11's, and with a guess at what was meant.
+Error explain(const CLI::ParseError& error, const CLI::App& app) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   const CLI::App& command = chosen.empty() ? app : *chosen[0];
+  const std::string typed = chosen.empty() ? "saltus" : "saltus " + command.get_name();
+  const std::vector<std::string> strays = app.remaining(true);
+
+  std::string message = error.what();
+  if (const std::size_t name_end = message.find(": At Most 1"); name_end != std::string::npos)
+    message = message.substr(0, name_end) + " can be given only once";
+  if (dynamic_cast<const CLI::ExtrasError*>(&error) && !strays.empty()) {
+    const char* fault = strays[0].starts_with('-') ? "has no option"
+                        : chosen.empty()           ? "has no command"
+                                                   : "does not expect";
+    message = fmt::format("`{}` {} `{}`", typed, fault, excerpt(decode_text(strays[0])));
+  }
+
   std::vector<std::string> known;
   for (const CLI::App* other : command.get_subcommands({})) known.push_back(other->get_name());
   for (const CLI::Option* option : command.get_options()) known.push_back(option->get_name());
-  for (const std::string& word : app.remaining(true)) {
-    if (chosen.empty() && word.ends_with(".acm")) return fmt::format("did you mean `saltus run {}`?", word);
-    if (std::string guess = did_you_mean(word.substr(0, word.find('=')), known); !guess.empty()) return guess;
+  for (const std::string& word : strays) {
+    if (chosen.empty() && word.ends_with(".acm"))
+      return Error(message, fmt::format("did you mean `saltus run {}`?", word));
+    const std::string guess = did_you_mean(word.substr(0, word.find('=')), known);
+    if (!guess.empty()) return Error(message, guess);
   }
-  return fmt::format("see `saltus {}--help`", chosen.empty() ? "" : command.get_name() + ' ');
+  return Error(message, fmt::format("see `{} --help`", typed));
 }
 
 int carry_out(int count, char** words) {
@@ -38,7 +54,7 @@ int carry_out(int count, char** words) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    console.show(Error(error.what(), guess_for_unexpected(app)).diagnostic);
+    console.show(explain(error, app).diagnostic);
   } catch (const Error& error) {
     console.show(error.diagnostic);
   } catch (const std::bad_alloc&) {

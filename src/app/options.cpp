@@ -47,6 +47,15 @@ CLI::Validator whole_number() {
   return {check, ""};
 }
 
+/// Where a file's name has been forgotten, the next option or the first of `*.acm` would take its place.
+CLI::Option* add_output(CLI::App& command, const std::string& name, std::string& file, const std::string& meaning) {
+  const auto check = [](const std::string& text) -> std::string {
+    if (text.empty() || text.starts_with("--")) return "the file's name is missing";
+    return text.ends_with(".acm") ? fmt::format("`{}` names a model, so it cannot be an output", text) : "";
+  };
+  return command.add_option(name, file, meaning)->type_name("FILE")->check(CLI::Validator(check, ""));
+}
+
 void add_load_options(CLI::App& command, LoadArguments& arguments) {
   const std::string group = "Reading the model";
   command
@@ -89,7 +98,12 @@ void add_model_options(CLI::App& command, ModelArguments& arguments) {
 template <class Item>
 CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Item>& items, const std::string& type,
                       const std::string& meaning) {
-  return command.add_option(name, items, meaning)->type_name(type)->delimiter(',')->allow_extra_args(false);
+  const CLI::Validator filled([](const std::string& text) { return text.empty() ? "the list is empty" : ""; }, "");
+  return command.add_option(name, items, meaning)
+      ->type_name(type)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(filled);
 }
 
 void add_jobs(CLI::App& command, std::optional<std::size_t>& jobs) {
@@ -113,14 +127,11 @@ void add_run(CommandLine& line) {
     command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
     add_model_options(command, arguments);
     const std::string group = "Outputs (a FILE of - is standard output)";
-    const auto output = [&](const std::string& name, std::string& file, const std::string& meaning) {
-      command.add_option(name, file, meaning)->type_name("FILE")->group(group);
-    };
-    output("--csv", arguments.csv, "A table with a column for each scalar");
-    output("--html", arguments.html, "One offline page that plays the run back");
-    output("--trace", arguments.trace, "Frames, signals and events for the viewer");
-    output("--event-log", arguments.event_log, "Each jump, birth and switch, as JSON Lines");
-    output("--report", arguments.report, "The final state and the hypotheses, as JSON");
+    add_output(command, "--csv", arguments.csv, "A table with a column for each scalar")->group(group);
+    add_output(command, "--html", arguments.html, "One offline page that plays the run back")->group(group);
+    add_output(command, "--trace", arguments.trace, "Frames, signals and events for the viewer")->group(group);
+    add_output(command, "--event-log", arguments.event_log, "Each jump, birth and switch, as JSON Lines")->group(group);
+    add_output(command, "--report", arguments.report, "The final state and the hypotheses, as JSON")->group(group);
     add_list(command, "--sample-steps", arguments.sample_steps, "K1,K2",
              "Also report the state after these numbers of steps")
         ->transform(whole_number())
@@ -148,8 +159,7 @@ void add_check(CommandLine& line) {
 void add_view(CommandLine& line) {
   const auto declare = [](CLI::App& command, ViewArguments& arguments) {
     command.add_option("FILE", arguments.files, "Traces or models; several are overlaid")->required()->type_name("");
-    command.add_option("--html", arguments.page, "Keep the page here, and not among the temporary files")
-        ->type_name("FILE");
+    add_output(command, "--html", arguments.page, "Keep the page here, and not among the temporary files");
     command.add_flag("--no-open", arguments.no_open, "Only print where the page is");
     add_model_options(command, arguments);
     add_recording_options(command, arguments, "Recording it");
@@ -216,10 +226,8 @@ void add_linearize(CommandLine& line) {
 
 void add_sweep_outputs(CLI::App& command, SweepOutputs& outputs) {
   const std::string group = "Outputs (a FILE of - is standard output; with none, a table is printed)";
-  command.add_option("--csv", outputs.csv, "A row for each run")->type_name("FILE")->group(group);
-  command.add_option("--html", outputs.html, "One offline page of curves or heat maps")
-      ->type_name("FILE")
-      ->group(group);
+  add_output(command, "--csv", outputs.csv, "A row for each run")->group(group);
+  add_output(command, "--html", outputs.html, "One offline page of curves or heat maps")->group(group);
 }
 
 void add_sweep(CommandLine& line) {
@@ -271,8 +279,8 @@ void add_test(CommandLine& line) {
         ->type_name("SECONDS")
         ->check(positive_number());
     add_jobs(command, arguments.jobs);
-    command.add_option("--csv", arguments.csv, "A row for each model; - is standard output")->type_name("FILE");
-    command.add_option("--junit", arguments.junit, "JUnit XML; - is standard output")->type_name("FILE");
+    add_output(command, "--csv", arguments.csv, "A row for each model; - is standard output");
+    add_output(command, "--junit", arguments.junit, "JUnit XML; - is standard output");
     add_model_options(command, arguments);
   };
   line.add<TestArguments>("test", "Run many models and report which keep their hypotheses",

@@ -51,6 +51,15 @@ ExitCode Recording::run(const std::function<void(Simulation&)>& at_end) {
         {}, fmt::format("interrupted at time {}; the outputs are valid up to there", number_text(simulation.time()))));
   }
   if (simulation.status() == Status::Finished) console_.show(unused_settings_of(simulation));
+  const RunOptions usual;
+  const bool has_tolerance =
+      options.relative_tolerance != usual.relative_tolerance || options.absolute_tolerance != usual.absolute_tolerance;
+  if (has_tolerance && simulation.status() == Status::Finished && !locates_events(simulation.method())) {
+    console_.show({Severity::Warning,
+                   {},
+                   "--rtol and --atol have no effect on fixed steps",
+                   "add --method Adaptive, or shorten --time-step"});
+  }
   console_.show(recorder.losses());
   at_end(simulation);
 

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "analysis/cores.hpp"
 #include "analysis/marking/mark_sheet.hpp"
 #include "app/commands.hpp"
@@ -26,10 +24,6 @@ void check_options(const TestArguments& arguments) {
   arguments.options();
   Program blank;
   for (const std::string& setting : arguments.settings) parse_value(blank, split_setting(setting, "--set").second);
-  for (const std::string& output : {arguments.csv, arguments.junit}) {
-    // As in `--csv *.acm`, where the name of the output has been forgotten.
-    if (output.ends_with(".acm")) throw Error(fmt::format("`{}` names a model, so it cannot be an output", output));
-  }
 }
 
 }  // namespace

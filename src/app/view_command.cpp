@@ -78,6 +78,7 @@ ExitCode view_command(const ViewArguments& arguments, Console& console) {
     if (Recording* const recording = std::get_if<Recording>(&runs[i])) {
       recording->add_trace(page, std::string(trace_element_start), std::string(trace_element_end));
       worst = std::max(worst, recording->run([&](Simulation&) { recording->warn_of_unused_patterns(); }));
+      if (!page.failure().empty()) return FailedDuringRun;  // which the recording has reported
     } else {
       copy_trace(std::get<OpenTrace>(runs[i]), page);
     }

@@ -169,7 +169,7 @@ TEST_F(Sweeps, RefusesBeforeItTouchesTheOutput) {
       {"--seeds 1 --measure 'max(y)'", "no variable `y`"},
       {"--seeds 1 --measure 'max((x, x))'", "must be a number or a condition"},
       {"--seeds 1 --shard 2/2", "not a shard"},
-      {"--seeds 1 --html m.acm", "is an input"}};
+      {"--seeds 1 --html m.acm", "names a model"}};
   for (const auto& [options, message] : cases) expect_refusal("saltus sweep m.acm --csv r.csv " + options, message);
   EXPECT_EQ(box.read("r.csv"), "precious");
   EXPECT_EQ(box.shell(sweep + "--csv /dev/full").exit_code, 3);

@@ -48,6 +48,7 @@ TEST_F(CommandLine, TheSeedDecidesTheDraws) {
 
 TEST_F(CommandLine, ARefusalSaysWhyAndKeepsEarlierResults) {
   box.write("faulty.acm", main_model("x = y"));
+  box.write("cars.txt", box.read("cars.acm"));
   box.write("old.csv", "earlier");
   const std::pair<std::string, std::string> refusals[] = {
       {"faulty.acm", "`y` is not declared"},
@@ -61,7 +62,14 @@ TEST_F(CommandLine, ARefusalSaysWhyAndKeepsEarlierResults) {
       {"cars.acm --time-step 0", "not a number above 0"},
       {"cars.acm --method rk4", "there is no method called `rk4`"},
       {"cars.acm --trace missing/folder", "cannot write `missing/folder`"},
-      {"cars.acm --trace cars.acm", "is an input"},
+      {"cars.acm --trace faulty.acm", "`faulty.acm` names a model"},
+      {"cars.txt --trace cars.txt", "is an input"},
+      {"cars.acm --trace ''", "--trace: the file's name is missing"},
+      {"cars.acm --trace --stdin", "--trace: the file's name is missing"},
+      {"cars.acm --vars ''", "--vars: the list is empty"},
+      {"cars.acm --csv other.csv", "--csv can be given only once"},
+      {"cars.acm --lqr 1", "`saltus run` has no option `--lqr`"},
+      {"cars.acm faulty.acm", "`saltus run` does not expect `faulty.acm`"},
       {"cars.acm --trace old.csv", "two outputs cannot both go to"},
   };
   for (const auto& [arguments, message] : refusals) {
@@ -98,6 +106,7 @@ TEST_F(CommandLine, AFullDiskCostsOnlyThatOutput) {
   EXPECT_THAT(outcome.errors, HasSubstr("cannot write `/dev/full`: No space left on device"));
   EXPECT_THAT(box.read("out.json"), HasSubstr(R"("status":"finished")"));
   EXPECT_EQ(run("> /dev/full").exit_code, 3);
+  EXPECT_EQ(box.shell("saltus view cars.acm --html /dev/full 2>&1 | grep -c 'cannot write'").out, "1\n");
 }
 
 TEST_F(CommandLine, AFileThatCannotGrowEndsWithAWholeLine) {
@@ -158,6 +167,8 @@ TEST_F(CommandLine, ViewTakesATraceFromAPipeOrWithAByteOrderMark) {
 
 TEST_F(CommandLine, AnOptionThatCanHaveNoEffectGetsAWarning) {
   EXPECT_THAT(run("--sample-steps 1").errors, HasSubstr("no effect without --report"));
+  EXPECT_THAT(run("--rtol 1e-12").errors, HasSubstr("no effect on fixed steps"));
+  EXPECT_EQ(run("--rtol 1e-12 --method Adaptive").errors, "");
   box.write("spare.acm", "model Spare() = initially size = 1\n" + box.read("cars.acm"));
   for (const std::string command : {"run", "linearize", "sweep --seeds 1"}) {
     EXPECT_THAT(box.shell("saltus " + command + " spare.acm --set Spare.size=2 2>&1").out,
