@@ -43,6 +43,7 @@ int carry_out(int count, char** words) {
   app.require_subcommand(0, 1);
   app.footer("`saltus COMMAND --help` lists a command's options, with examples.");
   app.get_formatter()->column_width(32);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   Command command;
   declare_commands(app, command);
 

@@ -16,7 +16,7 @@ struct CommandLine {
   void add(const std::string& name, const std::string& purpose, const std::string& examples, Declare declare,
            Action action) {
     auto arguments = std::make_shared<Arguments>();
-    CLI::App& command = *app.add_subcommand(name, purpose);
+    CLI::App& command = *app.add_subcommand(name, purpose)->group("Commands");
     command.footer("Examples:\n" + examples);
     declare(command, *arguments);
     command.callback([&chosen = chosen, arguments, action] {
@@ -56,6 +56,21 @@ CLI::Option* add_output(CLI::App& command, const std::string& name, std::string&
   return command.add_option(name, file, meaning)->type_name("FILE")->check(CLI::Validator(check, ""));
 }
 
+/// It takes one word each time. CLI11's own help would show "...", as if it took several.
+template <class Item>
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, std::vector<Item>& items,
+                            const std::string& type, const std::string& meaning) {
+  return command.add_option(name, items, meaning)->option_text(type)->allow_extra_args(false);
+}
+
+/// Its word is a list with commas.
+template <class Item>
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Item>& items, const std::string& type,
+                      const std::string& meaning) {
+  const CLI::Validator filled([](const std::string& text) { return text.empty() ? "the list is empty" : ""; }, "");
+  return add_repeatable(command, name, items, type, meaning)->delimiter(',')->check(filled);
+}
+
 void add_load_options(CLI::App& command, LoadArguments& arguments) {
   const std::string group = "Reading the model";
   command
@@ -64,9 +79,7 @@ void add_load_options(CLI::App& command, LoadArguments& arguments) {
       ->check(CLI::IsMember({2013, 2014, 2015}).description(""))
       ->type_name("2013|2014|2015")
       ->group(group);
-  command.add_option("--limit", arguments.limits, "Change a limit that a message has named")
-      ->type_name("NAME=N")
-      ->allow_extra_args(false)
+  add_repeatable(command, "--limit", arguments.limits, "NAME=N", "Change a limit that a message has named")
       ->group(group);
   command.add_flag("--stdin", arguments.from_standard_input, "Take the model's text from standard input")->group(group);
   command.add_option("--root", arguments.root, "Read no file outside this folder")->type_name("FOLDER")->group(group);
@@ -75,14 +88,13 @@ void add_load_options(CLI::App& command, LoadArguments& arguments) {
 /// Includes the load options.
 void add_model_options(CLI::App& command, ModelArguments& arguments) {
   RunOptions& run = arguments.run;
-  const auto add = [&](const std::string& name, auto& target, const std::string& type, const std::string& meaning) {
-    return command.add_option(name, target, meaning)->type_name(type)->group("Running it");
-  };
+  const std::string group = "Running it";
   const auto once = [&](const std::string& name, auto& target, const std::string& type, const std::string& meaning) {
-    return add(name, target, type, meaning)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    return command.add_option(name, target, meaning)->type_name(type)->group(group)->take_last();
   };
-  add("--set", arguments.settings, "NAME=VALUE", "Replace an initial value or a creation argument")
-      ->allow_extra_args(false);
+  add_repeatable(command, "--set", arguments.settings, "NAME=VALUE",
+                 "Replace an initial value or a creation argument; may be repeated")
+      ->group(group);
   once("--end-time", run.end_time, "T", "Stop at this time, whatever the model says")->check(positive_number(true));
   once("--time-step", run.time_step, "H", "Use this step, whatever the model says")->check(positive_number());
   once("--method", arguments.method, "M", "RungeKutta, EulerForward, EulerCromer, Taylor, Adaptive or Stiff");
@@ -92,18 +104,6 @@ void add_model_options(CLI::App& command, ModelArguments& arguments) {
       ->check(positive_number());
   once("--seed", run.seed, "N", "The same seed gives the same run (0)")->transform(whole_number());
   add_load_options(command, arguments);
-}
-
-/// An option that takes a list with commas, and may be repeated.
-template <class Item>
-CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Item>& items, const std::string& type,
-                      const std::string& meaning) {
-  const CLI::Validator filled([](const std::string& text) { return text.empty() ? "the list is empty" : ""; }, "");
-  return command.add_option(name, items, meaning)
-      ->type_name(type)
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(filled);
 }
 
 void add_jobs(CLI::App& command, std::optional<std::size_t>& jobs) {
@@ -207,11 +207,12 @@ void add_linearize(CommandLine& line) {
     add_list(command, "--output", arguments.outputs, "NAME", "What is measured; by default the states");
     command.add_flag("--trim", arguments.trim, "Move to an equilibrium nearby first");
     CLI::Option* place = add_list(command, "--place", arguments.poles, "P1,P2", "Find gains that give these poles");
-    CLI::Option* lqr = command.add_flag("--lqr", arguments.lqr, "Find the optimal gains")->excludes(place);
-    add_list(command, "-Q,--state-weights", arguments.state_weights, "Q1,Q2", "The diagonal of Q (1)")
+    CLI::Option* lqr =
+        command.add_flag("--lqr", arguments.lqr, "Find the optimal gains instead")->option_text(" ")->excludes(place);
+    add_list(command, "-Q,--state-weights", arguments.state_weights, "Q1,Q2", "For --lqr, the diagonal of Q (1)")
         ->check(positive_number(true))
         ->needs(lqr);
-    add_list(command, "-R,--input-weights", arguments.input_weights, "R1,R2", "The diagonal of R (1)")
+    add_list(command, "-R,--input-weights", arguments.input_weights, "R1,R2", "For --lqr, the diagonal of R (1)")
         ->check(positive_number())
         ->needs(lqr);
     command.add_flag("--json", arguments.json, "Print JSON");
@@ -233,16 +234,13 @@ void add_sweep_outputs(CLI::App& command, SweepOutputs& outputs) {
 void add_sweep(CommandLine& line) {
   const auto declare = [](CLI::App& command, SweepArguments& arguments) {
     command.add_option("MODEL", arguments.model, "The model's file")->required()->type_name("");
-    command.add_option("--vary", arguments.varied, "LO:STEP:HI or A,B,C; several make a grid")
-        ->type_name("NAME=VALUES")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--vary", arguments.varied, "NAME=VALUES", "LO:STEP:HI or A,B,C; repeat it to make a grid");
     command.add_option("--seeds", arguments.seeds, "Run each point with this many seeds, from --seed up")
         ->type_name("N")
         ->transform(whole_number())
         ->check(positive_number());
-    command.add_option("--measure", arguments.measures, "Under final, min, max, mean, rms, integral or settling")
-        ->type_name("EXPRESSION")
-        ->allow_extra_args(false);
+    add_repeatable(command, "--measure", arguments.measures, "EXPRESSION",
+                   "A column, such as max(abs(x)); also final, min, mean, rms, integral, settling");
     add_jobs(command, arguments.jobs);
     command.add_option("--time-limit", arguments.time_limit, "For each run; by default none")
         ->type_name("SECONDS")
