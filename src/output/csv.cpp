@@ -94,6 +94,8 @@ class CsvWriter : public Observer {
     }
     newcomers_.clear();
     if (stretches_.empty() && !spool_) file.text() += header_ + '\n';
+    if (!stretches_.empty() && !spool_ && !file.is_rewritable())
+      file.fail("a field has changed its shape, and only an ordinary file can gain columns for that");
     if (!stretches_.empty()) file.set_caveat(", and its header lacks the columns of later objects");
     stretches_.push_back({0, columns_.size()});
   }

@@ -9,23 +9,28 @@ namespace saltus {
 
 using namespace json;
 
-void SceneChanges::warn_once(Diagnostic diagnostic) {
-  diagnostic.severity = Severity::Warning;
-  if (warned_.insert(diagnostic.span.begin).second) warn_(diagnostic);
+template <class Read>
+void SceneChanges::read_or_warn(const Read& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    Diagnostic warning = error.diagnostic;
+    warning.severity = Severity::Warning;
+    if (warned_.emplace(warning.span.source, warning.span.begin).second) warn_(warning);
+  }
 }
 
 void SceneChanges::append(const World& world, std::string& frame, std::string& declarations) {
   changed_ = removed_ = "[";
   ++frames_;
   std::optional<Camera> camera;
-  for (const auto& [serial, object] : world.objects()) {
-    try {
-      if (!camera) camera = camera_of(*object);
-      const std::vector<Shape> shapes = shapes_of(*object);
-      if (!shapes.empty()) update(*object, shapes, owners_[serial], world.program(), declarations);
-    } catch (const Error& error) {
-      warn_once(error.diagnostic);
-    }
+  for (const auto& entry : world.objects()) {
+    const Object& object = *entry.second;
+    if (!camera) read_or_warn([&] { camera = camera_of(object); });
+    read_or_warn([&] {
+      const std::vector<Shape> shapes = shapes_of(object);
+      if (!shapes.empty()) update(object, shapes, owners_[object.serial], world.program(), declarations);
+    });
   }
   std::erase_if(owners_, [&](const auto& entry) {
     if (entry.second.last_seen == frames_) return false;

@@ -29,13 +29,15 @@ class SceneChanges {
               std::string& declarations);
   void append_shape(const Object& object, const Drawn& now, const Drawn* before);
   void declare_mesh(const std::string& name, const Object& object, const Program& program, std::string& declarations);
-  void warn_once(Diagnostic diagnostic);
+  /// An Error becomes a warning, once for each place.
+  template <class Read>
+  void read_or_warn(const Read& read);
 
   std::function<void(const Diagnostic&)> warn_;
   std::map<std::uint64_t, Owner> owners_;
   std::optional<Camera> camera_;
   std::set<std::string> meshes_;
-  std::set<std::uint32_t> warned_;
+  std::set<std::pair<const Source*, std::uint32_t>> warned_;
   std::uint64_t frames_ = 0;
   std::uint64_t next_id_ = 0;
   std::string changed_;

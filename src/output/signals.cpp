@@ -25,8 +25,7 @@ Signals::Position Signals::end(Position followed) {
 
 void Signals::renumber(const Object& object, FollowedField& field) {
   const Value& value = object.fields[field.index];
-  field.weight = value.weight();
-  field.scalars = value.scalars();
+  field.shape = shape_of(value);
   field.channels.clear();
   add_channels(object, field, value, "");
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <map>
 
 #include "output/variable_filter.hpp"
@@ -44,7 +45,7 @@ class Signals {
       if (followed == objects_.end() || followed->first != serial) followed = begin(world, *object, followed);
       for (FollowedField& field : followed->second.fields) {
         const Value& value = object->fields[field.index];
-        if (value.weight() != field.weight || value.scalars() != field.scalars) renumber(*object, field);
+        if (shape_of(value) != field.shape) renumber(*object, field);
         Channel* const* channel = field.channels.data();
         if (!field.channels.empty()) visit_scalars(value, channel, visit);
       }
@@ -56,8 +57,7 @@ class Signals {
  private:
   struct FollowedField {
     int index;
-    std::size_t weight = 0;
-    std::size_t scalars = 0;
+    std::uint64_t shape = 0;
     /// For each leaf of the value; null if it is not wanted.
     std::vector<Channel*> channels{};
     std::map<std::string, Channel> by_element{};
@@ -75,6 +75,14 @@ class Signals {
     } else if (Channel* const wanted = *channel++) {
       visit(*wanted, value);
     }
+  }
+
+  /// A hash of which elements there are, and which of them can be shown.
+  static std::uint64_t shape_of(const Value& value) {
+    if (!value.is_vector()) return value.is_scalar() || value.is_text() ? 1 : 2;
+    std::uint64_t shape = 3;
+    for (const Value& item : value.items()) shape = std::rotl(shape + shape_of(item), 29) * 0x9E3779B97F4A7C15;
+    return shape;
   }
 
   Position begin(const World& world, const Object& object, Position before);

@@ -64,6 +64,11 @@ TEST_F(Sweeps, MeasuresFollowObjectsThatComeAndGo) {
   EXPECT_EQ(measured("mean(Spark#2.v)"), 5);
 }
 
+TEST_F(Sweeps, MeasuresFollowAVectorThatChangesItsShapeButNotItsSize) {
+  model("t = 0, t' = 1, m = ((1, 2), (3, 4, 5))", "t' = 1, if t > 1 then m+ = ((1, 2, 3), (4, 5)) noelse");
+  EXPECT_EQ(measured("max(m(1)(0))"), 4);
+}
+
 TEST_F(Sweeps, FindsThePendulumsStableRegion) {
   const std::string table = output("saltus sweep " SALTUS_ROOT
                                    "/models/control/inverted_pendulum.acm --csv - "

@@ -81,6 +81,21 @@ TEST(Csv, QuotesTextThatASpreadsheetWouldSplitOrRun) {
               StartsWith("time,a,b,c\n0,\"x, y\",\"'=1+1\",true\n"));
 }
 
+TEST(Csv, FollowsAFieldThatChangesItsShapeButNotItsSize) {
+  const std::string model = main_model(R"(t = 0, t' = 0, x = format("%.0f s", t), m = ((1, 2), 3))",
+                                       "t' = 1, if t > 0.5 then x+ = (7, 8), m+ = (4, (5, 6)) noelse");
+  EXPECT_THAT(
+      lines_of(Sandbox().run(model, "--csv out.csv --vars x,m --time-step 1 --end-time 1 && cat out.csv").out),
+      ElementsAre("time,x,m(0)(0),m(0)(1),m(1),x(0),x(1),m(0),m(1)(0),m(1)(1)", "0,0 s,1,2,3,,,,,", "1,,,,,7,8,4,5,6"));
+  EXPECT_THAT(Sandbox().run(model, "--csv -").errors, HasSubstr("a field has changed its shape"));
+}
+
+TEST(Trace, KeepsTheShapesOfAnObjectWhoseViewIsMalformed) {
+  const Outcome outcome = Sandbox().run(main_model("_3D = (Sphere radius=1), _3DView = (1, 2, 3)"), "--trace -");
+  EXPECT_THAT(outcome.errors, HasSubstr("`_3DView` of Main cannot be drawn"));
+  EXPECT_THAT(outcome.out, HasSubstr(R"("kind":"Sphere")"));
+}
+
 TEST(CheckJson, GivesPlacesHintsAndNotes) {
   const Sandbox box;
   box.write("model.acm", main_model("x = 0", "x = 1,\nx = 2"));

@@ -43,6 +43,14 @@ void require_pure(const Expression& part) {
   }
 }
 
+/// Appends the kinds and sizes inside a value to `shape`, and its leaves to `numbers`.
+void flatten(const Value& value, std::vector<std::size_t>& shape, std::vector<double>& numbers) {
+  shape.push_back(static_cast<std::size_t>(value.kind()));
+  if (!value.is_compound()) return numbers.push_back(value.number());
+  shape.push_back(value.size());
+  for (const Value& item : value.items()) flatten(item, shape, numbers);
+}
+
 }  // namespace
 
 std::string spell_for_parser(std::string_view text) {
@@ -86,11 +94,7 @@ std::optional<double> FormulaReader::read(const World& world, double time) {
     if (!value) return std::nullopt;
     const bool clock = places_[i].object.get() == world.simulator() && places_[i].field == SimulatorField::Time;
     values_.push_back(clock ? Value::real(time) : *value);
-    shape_.push_back(value->weight());
-    values_.back().for_each_leaf([&](const Value& leaf) {
-      numbers_.push_back(leaf.number());
-      shape_.push_back(static_cast<std::size_t>(leaf.kind()));
-    });
+    flatten(values_.back(), shape_, numbers_);
   }
   if (tape_ && shape_ == recorded_shape_) {
     const std::span<const double> results = (*tape_)(numbers_);
