@@ -24,8 +24,8 @@ struct State {
   std::vector<Node> stack{};
   std::size_t depth = 0;
   bool has_all_names = true;
-  /// The first block of this class that was closed by an `end` indented less than itself.
-  Cursor suspect_block = nullptr;
+  /// In the order of their ends.
+  std::vector<ClosedBlock> closed_blocks{};
 };
 
 /// Explaining a fault can take a look at the whole class, so reading stops after this many.
@@ -137,8 +137,6 @@ constexpr auto nested(auto subject) {
   });
 }
 
-inline std::size_t indentation(Cursor at) { return at->span.source->line(at->span.line()).find_first_not_of(" \t"); }
-
 /// `opener`, then `inside`, then `closing`, which `closer` names if it is missing.
 constexpr auto enclosed(std::string_view opener, auto inside, std::string_view closer, auto closing) {
   return Parser([=](Cursor& at, State& state, auto parse) {
@@ -146,11 +144,10 @@ constexpr auto enclosed(std::string_view opener, auto inside, std::string_view c
     if (!parse(token(opener))) return false;
     if (!parse(inside)) throw explain_unexpected(at, "an expression", state.dialect);
     const bool block = closer == "end";
-    if (block && at->is("end") && !state.suspect_block && indentation(at) < indentation(opening)) {
-      state.suspect_block = opening;
-    }
+    if (block && at->is("end")) state.closed_blocks.push_back({opening, at});
     if (parse(closing)) return true;
-    throw explain_unclosed(block && state.suspect_block ? *state.suspect_block : *opening, closer, at, state.dialect);
+    throw explain_unclosed(block ? *block_without_end(opening, at, state.closed_blocks) : *opening, closer, at,
+                           state.dialect);
   });
 }
 

@@ -183,7 +183,46 @@ Error nothing_to_close(const Token& bracket) {
           fmt::format("remove it, or add the `{}` that is missing before it", bracket.is(")") ? '(' : '[')};
 }
 
+int indentation(const Token* token) {
+  constexpr int tab = 4;
+  const std::string_view line = token->span.source->line(token->span.line());
+  int width = 0;
+  for (const char c : line.substr(0, line.find_first_not_of(" \t"))) width += c == '\t' ? tab - width % tab : 1;
+  return width;
+}
+
+/// How odd it would look for this `end` to close this block.
+int misfit(const Token* opener, const Token* end) {
+  constexpr int worst = 4;
+  if (opener->span.line() == end->span.line()) return 0;
+  if (!starts_line(end)) return worst;
+  const int shift = std::abs(indentation(opener) - indentation(end));
+  return shift == 0 ? 0 : std::min(shift + 1, worst);
+}
+
 }  // namespace
+
+const Token* block_without_end(const Token* opener, const Token* found, std::span<const ClosedBlock> closed) {
+  // If a block lacks its `end`, each `end` from there outwards belongs to the block around the one that took it.
+  struct Suspect {
+    const Token* opener;
+    /// How much better those ends would then fit.
+    int gain;
+  };
+  // A class ends last, so only its last statement can have taken its `end`. That is also the likelier slip.
+  const bool in_class = opener->is("class");
+  if (closed.empty() || (in_class && closed.back().end != found - 1)) return opener;
+  const Token* const first = in_class ? std::max(opener, closed.back().opener) : opener;
+  Suspect likeliest{opener, in_class ? -1 : 0};
+  std::vector<Suspect> around{{opener, 0}};
+  for (auto block = closed.rbegin(); block != closed.rend() && block->opener >= first; ++block) {
+    while (around.back().opener > block->opener) around.pop_back();
+    const int gain = around.back().gain + misfit(block->opener, block->end) - misfit(around.back().opener, block->end);
+    around.push_back({block->opener, gain});
+    if (gain > likeliest.gain) likeliest = around.back();
+  }
+  return likeliest.opener;
+}
 
 Error explain_unexpected(const Token* found, std::string_view wanted, Dialect dialect) {
   if (wanted == "`,`" || wanted == "`;`") {

@@ -80,7 +80,6 @@ File parse_file(const Source& source, Diagnostics& diagnostics) {
   for (Cursor at = pad(tokens.list); at->kind != Token::Kind::End;) {
     const Token* const start = at;
     state.depth = 0;
-    state.suspect_block = nullptr;
     if (attempt(declaration, at, state)) continue;
     state.has_all_names = false;
     at = std::max(at, start + 1);
