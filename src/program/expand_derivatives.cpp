@@ -30,20 +30,13 @@ Value Expander::expand_partial(const Value& value, const Value& by, const Expres
   }
   if (!value.all_leaves(std::mem_fn(&Value::is_number)))
     throw Error(expression.span, "only numbers and vectors of numbers have derivatives");
-  Derivative& derivative = derivatives_
-                               .try_emplace(variable,
-                                            [this, variable](std::uint32_t leaf) {
-                                              return leaf_slope(leaf, derivatives_.at(variable), variable);
-                                            })
-                               .first->second;
-  return differentiate(value, derivative, expression.span);
+  const auto slope = [this, variable](std::uint32_t leaf) { return checked_leaf_slope(leaf, variable); };
+  return differentiate(value, derivatives_.try_emplace(variable, slope).first->second, expression.span);
 }
 
 Value Expander::differentiate(Value value, Derivative& derivative, Span span) {
   value.change_each_leaf([&](Value& leaf) { leaf = Value::real(derivative(leaf.term())); });
-  const Limits& limits = program_.files.limits;
-  if (graph_.size() > limits.operations)
-    throw limits.exceeded(&Limits::operations, "this derivative is too large", span);
+  charge(value.weight(), span);
   return value;
 }
 
@@ -54,6 +47,20 @@ std::optional<Expression> Expander::primed(const Expression& place) {
   whole->index = whole->kind == Kind::Member ? program_.symbols.intern(program_.symbols[whole->index] + '\'')
                                              : type_.fields[whole->index].higher;
   return whole->index == no_field ? std::nullopt : std::optional(std::move(result));
+}
+
+/// In `x' = (x)'` the definition comes to hold its own field, though it never names it.
+Term Expander::checked_leaf_slope(std::uint32_t leaf, const std::optional<std::uint32_t>& by) {
+  const Span span = leaves_[leaf].span;
+  if (!slopes_under_way_.emplace(leaf, by).second) {
+    throw Error(span, "algebraic loop: a derivative of this is needed in its own definition",
+                "(x)' means x', so it cannot be part of the equation for x'");
+  }
+  descend(span);
+  const Term slope = leaf_slope(leaf, derivatives_.at(by), by);
+  --depth_;
+  slopes_under_way_.erase({leaf, by});
+  return slope;
 }
 
 Term Expander::leaf_slope(std::uint32_t leaf, Derivative& derivative, const std::optional<std::uint32_t>& by) {

@@ -21,8 +21,23 @@ std::optional<std::uint32_t> Expander::leaf_number(const Value& value) {
   return (*term.graph)[term.node].operands[0];
 }
 
-Expander::Expander(Program& program, const Class& type, KnownDefinitions known)
-    : program_(program), type_(type), known_(std::move(known)) {}
+Expander::Expander(Program& program, const Class& type, KnownDefinitions known, std::size_t& work)
+    : program_(program), type_(type), known_(std::move(known)), work_(work) {}
+
+void Expander::charge(std::size_t operations, Span span) {
+  const Limits& limits = program_.files.limits;
+  work_ += operations + graph_.size() - std::exchange(charged_nodes_, graph_.size());
+  if (work_ > limits.operations) throw limits.exceeded(&Limits::operations, "this formula is too large", span);
+}
+
+void Expander::charge_for_copy(const Expression& expression, Span span) {
+  constexpr std::size_t cost_of_part = 4;  // it takes that much more memory than a node
+  for_each_part(expression, [&](const Expression&) { charge(cost_of_part, span); });
+}
+
+void Expander::descend(Span span) {
+  if (++depth_ > Limits::evaluation_depth / 4) throw Error(span, "the definitions behind this are nested too deeply");
+}
 
 std::string Expander::key_of(const Expression& expression) {
   std::string key = fmt::format("{}:{}", static_cast<int>(expression.kind), expression.index);
@@ -34,13 +49,14 @@ std::string Expander::key_of(const Expression& expression) {
 }
 
 Value Expander::expand(const Expression& expression) {
-  const Limits& limits = program_.files.limits;
-  if (++work_ + graph_.size() > limits.operations)
-    throw limits.exceeded(&Limits::operations, "this formula is too large", expression.span);
-  if (++depth_ > Limits::evaluation_depth / 4)
-    throw Error(expression.span, "the definitions behind this are nested too deeply");
+  charge(1, expression.span);
+  descend(expression.span);
   Value value = expand_parts(expression);
   --depth_;
+  // Items are shared, so a vector can double at no cost until something walks it.
+  const Limits& limits = program_.files.limits;
+  if (std::max(value.scalars(), value.weight() / 4) > limits.vector_length)
+    throw limits.exceeded(&Limits::vector_length, "this vector is too long", expression.span);
   return value;
 }
 
@@ -48,6 +64,7 @@ std::optional<Value> Expander::constant(const Expression& expression) {
   const bool was_inlining = std::exchange(inlining_, true);
   Value value = expand(expression);
   inlining_ = was_inlining;
+  charge(value.weight(), expression.span);
   return is_constant(value) ? std::optional(std::move(value)) : std::nullopt;
 }
 
@@ -85,6 +102,7 @@ Value Expander::as_leaf(Expression expression) {
   if (!inlining_) {
     for (Expression& operand : expression.operands) lower_derivatives(operand);
   }
+  charge_for_copy(expression, expression.span);
   const auto [entry, added] = leaves_by_key_.emplace(key_of(expression), leaves_.size());
   if (added) leaves_.push_back(std::move(expression));
   return Value::real(graph_.input(entry->second));
@@ -156,7 +174,10 @@ Value Expander::expand_call(const Expression& expression) {
     if (auto value = constant(expression)) return *value;
   }
   Value::Items values;
-  for (const Expression& operand : expression.operands) values.push_back(expand(operand));
+  for (const Expression& operand : expression.operands) {
+    values.push_back(expand(operand));
+    if (name != "length") charge(values.back().weight(), expression.span);
+  }
 
   // Leaves pass for real numbers. Where that does not do, the run will tell what the expression gives.
   const bool needs_values =
@@ -164,12 +185,14 @@ Value Expander::expand_call(const Expression& expression) {
         return f->name == ":" || f->name == "zeros" || f->name == "ones" || f->name == "format";
       });
   if (needs_values && !std::all_of(values.begin(), values.end(), is_constant)) return as_leaf(expression);
+  Value result;
   try {
-    Value result = apply_functions(expression, std::move(values), type_.dialect, program_.files.limits);
-    if (result.all_leaves(std::mem_fn(&Value::is_number)) || is_constant(result)) return result;
+    result = apply_functions(expression, std::move(values), type_.dialect, program_.files.limits);
   } catch (const Error&) {
+    return as_leaf(expression);
   }
-  return as_leaf(expression);
+  charge(result.weight(), expression.span);
+  return result.all_leaves(std::mem_fn(&Value::is_number)) || is_constant(result) ? result : as_leaf(expression);
 }
 
 Value Expander::expand_logic(const Expression& expression) {
@@ -200,6 +223,7 @@ Value Expander::expand_binder(const Expression& expression) {
       unrolled = unrolled && wanted;
       if (!unrolled || wanted->number() == 0) continue;
       total[1] = expand(operands[0]);
+      charge(std::max(total[0].weight(), total[1].weight()), expression.span);
       const bool first = total[0].is_scalar() && total[0].term().is(0);
       total[0] = first && !is_constant(total[1])
                      ? total[1]
@@ -212,10 +236,14 @@ Value Expander::expand_binder(const Expression& expression) {
 }
 
 Expression Expander::to_expression(const Value& value, Span span) {
+  charge(value.weight(), span);
   std::vector<Term> roots;
   value.for_each_leaf([&](const Value& leaf) { roots.push_back(leaf.term()); });
   if (is_constant(value)) return Expression::of(value, span);
-  if (const auto leaf = leaf_number(value)) return leaves_[*leaf];
+  if (const auto leaf = leaf_number(value)) {
+    charge_for_copy(leaves_[*leaf], span);
+    return leaves_[*leaf];
+  }
 
   Expression formula{Kind::Formula, span};
   std::unordered_map<NodeId, int> steps;
@@ -232,6 +260,7 @@ Expression Expander::to_expression(const Value& value, Span span) {
           Expression step =
               node.op == Op::Input ? leaf(node) : Expression{Kind::Operation, span, static_cast<int>(node.op)};
           graph_.for_each_operand(id, [&](NodeId from) { step.operands.push_back(operand(from)); });
+          charge_for_copy(step, span);
           steps[id] = static_cast<int>(formula.operands.size());
           formula.operands.push_back(std::move(step));
         });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "program/program.hpp"
 #include "tape/derivative.hpp"
@@ -15,7 +16,12 @@ using KnownDefinitions = std::map<int, std::shared_ptr<const Expression>>;
 /// The graph's inputs are the leaves: fields, their elements, and whatever cannot be taken apart.
 class Expander {
  public:
-  Expander(Program& program, const Class& type, KnownDefinitions known);
+  /// `work` counts the operations of all the expanders that share one limit.
+  Expander(Program& program, const Class& type, KnownDefinitions known, std::size_t& work);
+
+  /// Counts these operations and the graph's new nodes. Throws an Error at the limit.
+  void charge(std::size_t operations, Span span);
+  void charge_for_copy(const Expression& expression, Span span);
 
   /// A known scalar stays a leaf, and a known vector gives its items.
   Value expand(const Expression& expression);
@@ -36,6 +42,8 @@ class Expander {
   static std::string key_of(const Expression& expression);
 
  private:
+  /// Counts a level of recursion, which the caller takes back from `depth_`.
+  void descend(Span span);
   Value expand_parts(const Expression& expression);
   Value initial_shape(int field);
   Value expand_field(const Expression& field);
@@ -49,6 +57,7 @@ class Expander {
   static std::optional<std::uint32_t> leaf_number(const Value& value);
 
   Value differentiate(Value value, Derivative& derivative, Span span);
+  Term checked_leaf_slope(std::uint32_t leaf, const std::optional<std::uint32_t>& by);
   Term leaf_slope(std::uint32_t leaf, Derivative& derivative, const std::optional<std::uint32_t>& by);
 
   Program& program_;
@@ -67,8 +76,11 @@ class Expander {
   /// By the leaf to differentiate by, or by time.
   std::map<std::optional<std::uint32_t>, Derivative> derivatives_;
   std::map<int, Span> assumed_constant_;
+  /// The leaves whose slopes are being found, each with what it is differentiated by.
+  std::set<std::pair<std::uint32_t, std::optional<std::uint32_t>>> slopes_under_way_;
   std::size_t depth_ = 0;
-  std::size_t work_ = 0;
+  std::size_t& work_;
+  std::size_t charged_nodes_ = 0;
 };
 
 bool has_derivative(const Expression& expression);

@@ -162,9 +162,10 @@ Value parse_value(Program& program, const std::string& text) {
   if (!node) node = syntax::parse_expression(source, Dialect::Class, faults);
 
   Class nowhere;
+  std::size_t work = 0;
   if (node) {
     const Expression expression = Resolver(program, nowhere, &faults).resolve(*node);
-    if (const auto value = Expander(program, nowhere, {}).constant(expression)) return *value;
+    if (const auto value = Expander(program, nowhere, {}, work).constant(expression)) return *value;
     if (node->kind == Kind::Name) return Value::symbol(Value::Kind::String, program.symbols, node->text);
   }
   throw Error(fmt::format("cannot read `{}` as a value", excerpt(source.text())),

@@ -277,6 +277,11 @@ Expression Resolver::resolve_suffixed(const Node& node) {
       require_shallow(primes, span);
       Expression by =
           suffix.size() == 1 ? resolve(suffix[0]) : Expression{Kind::Vector, span, 0, resolve_all(suffix.children)};
+      // Each prime takes a copy, so nesting would multiply them.
+      for_each_part(by, [&](const Expression& part) {
+        if (primes > 1 && part.kind == Kind::Partial)
+          throw Error(part.span, "a partial derivative must be taken with respect to a field");
+      });
       for (; primes > 0; --primes) {
         result = wrapped(Kind::Partial, span, std::move(result));
         result.operands.push_back(by);

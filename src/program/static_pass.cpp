@@ -44,12 +44,12 @@ struct Scope {
 
 class ClassRewriter {
  public:
-  ClassRewriter(Program& program, Class& type) : program_(program), type_(type) {}
+  ClassRewriter(Program& program, Class& type, std::size_t& work) : program_(program), type_(type), work_(work) {}
 
   bool rewrite() {
     bool rewritten = false;
     const auto lower = [&](Expression& expression, const Block& in_force) {
-      if (!has_derivative(expression)) return;
+      if (!has_derivative(expression) || is_exhausted()) return;
       rewritten = true;
       with_expander(extended({}, in_force), [&](Expander& expander) { expander.lower_derivatives(expression); });
     };
@@ -61,6 +61,9 @@ class ClassRewriter {
   }
 
  private:
+  /// It has been reported then, and once is enough.
+  bool is_exhausted() const { return work_ > program_.files.limits.operations; }
+
   /// `dif` in a class looks at its text alone.
   Scope extended(Scope scope, const Block& block) const {
     scope.defined.merge(always_defined(block));
@@ -76,7 +79,8 @@ class ClassRewriter {
   template <class Work>
   bool with_expander(const Scope& scope, Work work) {
     try {
-      Expander expander(program_, type_, scope.known);
+      Expander expander(program_, type_, scope.known, work_);
+      expander.charge(scope.defined.size(), type_.span);  // scopes are copied
       work(expander);
       assumed_constant_.insert(expander.assumed_constant().begin(), expander.assumed_constant().end());
       return true;
@@ -88,7 +92,7 @@ class ClassRewriter {
   }
 
   bool rewrite(Block& block, const Scope& outer) {
-    if (std::none_of(block.begin(), block.end(), needs_rewriting)) return false;
+    if (is_exhausted() || std::none_of(block.begin(), block.end(), needs_rewriting)) return false;
     for (bool flattened = true; flattened;) {
       if (!with_expander(extended(outer, block), [&](Expander& expander) { flattened = flatten(block, expander); }))
         return true;
@@ -129,6 +133,7 @@ class ClassRewriter {
       Block turn = loop.blocks[0];
       for_each_statement(turn, [&](Statement& statement) {
         for (Expression& operand : statement.operands) {
+          expander.charge_for_copy(operand, loop.span);
           for_each_part(operand, [&](Expression& part) {
             if (part.kind == Expression::Kind::Local && part.index == loop.local)
               part = expander.to_expression(item, part.span);
@@ -194,6 +199,7 @@ class ClassRewriter {
 
   Program& program_;
   Class& type_;
+  std::size_t& work_;
   std::map<int, Span> assumed_constant_;
 };
 
@@ -201,7 +207,8 @@ class ClassRewriter {
 
 bool run_static_pass(Program& program) {
   bool rewritten = false;
-  for (Class& type : program.classes) rewritten = ClassRewriter(program, type).rewrite() || rewritten;
+  std::size_t work = 0;
+  for (Class& type : program.classes) rewritten = ClassRewriter(program, type, work).rewrite() || rewritten;
   return rewritten;
 }
 

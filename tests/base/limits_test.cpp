@@ -1,5 +1,7 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "base/sanitized.hpp"
 #include "support/sandbox.hpp"
 
 namespace saltus::testing {
@@ -11,7 +13,7 @@ class Limit : public ::testing::Test {
  protected:
   void expect_refusal(const std::string& model, int exit_code, const std::string& message) {
     box.write("model.acm", model);
-    const Outcome outcome = box.shell("ulimit -v 4000000; saltus run model.acm");
+    const Outcome outcome = box.shell(std::string(sanitized ? "" : "ulimit -v 4000000; ") + "saltus run model.acm");
     EXPECT_EQ(outcome.exit_code, exit_code);
     EXPECT_THAT(outcome.errors, HasSubstr(message));
   }
@@ -57,6 +59,30 @@ TEST_F(Limit, Operations) {
   expect_refusal(main_model("A = ones(900, 900), B = A*A"), 3, "this `*` is too large");
 }
 
+/// "let a0 = x in let a1 = STEP in ... a60", where each step is formatted with the name before it.
+std::string doubling(const std::string& step) {
+  std::string text = "let a0 = x in ";
+  for (int i = 0; i < 60; ++i)
+    text += fmt::format("let a{} = {} in ", i + 1, fmt::format(fmt::runtime(step), "a" + std::to_string(i)));
+  return text + "a60";
+}
+
+TEST_F(Limit, SymbolicWork) {
+  const auto expect_too_much = [&](const std::string& always, const std::string& message) {
+    const Outcome outcome =
+        box.run(main_model("x = 1, x' = 0, y = 0, v = zeros(1000)", "x' = 1, " + always), "--limit operations=1e5");
+    EXPECT_EQ(outcome.exit_code, 2) << always;
+    EXPECT_THAT(outcome.errors, HasSubstr(message));
+  };
+  const std::string too_large = "this formula is too large";
+  expect_too_much("y = (" + doubling("({0}, {0})") + ")'", "this vector is too long");
+  expect_too_much("y = (" + doubling("v({0}) + v({0} + 1)") + ")'", too_large);
+  expect_too_much("y = (v)'[v]", too_large);
+  expect_too_much("y = (x*sum ones(100, 100) for i in 1:10000)'", too_large);
+  expect_too_much(repeated("foreach i in 1:1000 do if x > 0 then ", 3) + "y = (x)'" + repeated(" noelse", 3),
+                  too_large);
+}
+
 TEST_F(Limit, Iterations) {
   expect_adjustable("iterations", main_model("n = 0", "if n < 50 then n+ = n + 1 noelse"), 40, 60);
   expect_refusal(main_model("n = 0", "n+ = n + 1"), 3, "`n` never settles");
@@ -86,6 +112,15 @@ TEST_F(Limit, CreationDepth) {
 TEST_F(Limit, EvaluationDepth) {
   expect_refusal(main_model("v = zeros(9001)", "foreach i in 0:8999 do v(i) = v(i + 1) + 1"), 3,
                  "definitions are nested too deeply");
+
+  // Naming the definitions in order expands each without recursion, which leaves it all to the derivative.
+  std::string initially = "d0 = 0, y = 0", chain, names = "d0";
+  for (int i = 1; i <= 2000; ++i) {
+    initially += fmt::format(", d{} = 0", i);
+    chain += fmt::format("d{} = 2*d{}, ", i, i - 1);
+    names += fmt::format(", d{}", i);
+  }
+  expect_refusal(main_model(initially, chain + "y = (let all = (" + names + ") in d2000)'"), 2, "nested too deeply");
 }
 
 TEST_F(Limit, Includes) {
