@@ -33,18 +33,25 @@ class Resolver {
   Expression resolve_unchecked(const Node& node);
   std::vector<Expression> resolve_all(std::span<const Node> nodes);
   Expression resolve_number(const Node& node, bool negative);
-  std::optional<Expression> find_variable(const Node& name);
-  Expression resolve_name(const Node& name);
-  Error explain_unknown(const Node& name) const;
   Expression resolve_chain(const Node& node);
   Expression resolve_parentheses(const Node& node);
   Expression resolve_suffixed(const Node& node);
-  Expression resolve_call(const Node& name, const Node& arguments);
-  Expression resolve_member(Expression object, const Node& member);
   Expression resolve_binder(const Node& node);
-  Expression resolve_creation(const Node& node);
   Expression text_constant(std::string_view text, Span span = {});
+  /// Wrapping without the copy that an initialiser list makes.
+  static Expression wrapped(Expression::Kind kind, Span span, Expression operand, int index = 0);
+  static void require_shallow(std::size_t levels, Span span);
+  /// Without its primes.
+  static std::string_view base_of(std::string_view name);
+
+  // resolve_names.cpp
   int bind(const std::string& name);
+  std::optional<Expression> find_variable(const Node& name);
+  Expression resolve_name(const Node& name);
+  Error explain_unknown(const Node& name) const;
+  Expression resolve_member(Expression object, const Node& member);
+  Expression resolve_call(const Node& name, const Node& arguments);
+  Expression resolve_creation(const Node& node);
 
   Program& program_;
   Class& type_;
