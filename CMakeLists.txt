@@ -10,6 +10,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Fixed-step results depend on the last bit, so nothing may be fused. The other two flags change no value; they let
 # comparisons and square roots be vectorised.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Werror)
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>) # the hints for GCC's vectoriser
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -22,6 +23,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 include(cmake/Embed.cmake)
 include(cmake/Viewer.cmake)
