@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(saltus_tests ${test_sources})
 target_include_directories(saltus_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(saltus_tests PRIVATE saltus_library saltus_analysis saltus_studio GTest::gmock GTest::gtest_main)
@@ -11,4 +11,5 @@ target_compile_definitions(saltus_tests PRIVATE SALTUS_PROGRAM="$<TARGET_FILE:sa
 add_dependencies(saltus_tests saltus)
 gtest_discover_tests(saltus_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
+add_subdirectory(fuzz)
 add_subdirectory(install)

@@ -3,19 +3,21 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/sanitized.hpp"
 #include "studio/descriptor.hpp"
 
 namespace saltus::studio {
 
 struct ChildLimits {
   /// Bytes of address space.
-  std::size_t memory = 4'000'000'000;
+  std::size_t memory = sanitized ? SIZE_MAX : 4'000'000'000;
   /// Bytes of standard output. The page keeps all of it, so this protects the browser.
   std::size_t output = 128'000'000;
   /// Bytes of standard error that are kept. They are the last ones, where the reason for a failure is.

@@ -1,0 +1,81 @@
+// The fuzz target: it treats its input as `saltus graph` and `saltus run` treat a file, with every output written.
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "output/csv.hpp"
+#include "output/dot.hpp"
+#include "output/event_log.hpp"
+#include "output/recorder.hpp"
+#include "output/report.hpp"
+#include "output/summary.hpp"
+#include "output/trace_writer.hpp"
+#include "program/load.hpp"
+
+namespace saltus {
+namespace {
+
+/// Low enough for any model to stop within a second, so that one that takes long has found work that nothing counts.
+Limits small_limits() {
+  Limits limits;
+  limits.vector_length = 100;
+  limits.objects = 30;
+  limits.scalars = 1000;
+  limits.operations = 3000;
+  limits.iterations = 12;
+  limits.events = 40;
+  limits.solver_steps = 60;
+  return limits;
+}
+
+void require(bool holds, const std::string& otherwise) {
+  if (holds) return;
+  fmt::print(stderr, "{}\n", otherwise);
+  std::abort();
+}
+
+void show(const Diagnostic& diagnostic) {
+  const std::string text = render(diagnostic);
+  require(!diagnostic.message.empty(), "A message is empty: " + text);
+  const Span& span = diagnostic.span;
+  require(!span.source || (span.begin <= span.end && span.end <= span.source->text().size()),
+          "A message marks no stretch of its source: " + text);
+}
+
+void run_briefly(const Program& program, std::optional<Method> method) {
+  OutputFile nowhere("/dev/null");
+  std::vector<std::unique_ptr<Observer>> observers;
+  observers.push_back(make_csv_writer(nowhere, program, {}));
+  observers.push_back(make_event_log(nowhere));
+  observers.push_back(make_report(nowhere, {1}));
+  observers.push_back(make_trace_writer(nowhere, {.warn = show}));
+  Recorder recorder(std::move(observers), std::nullopt);
+  recorder.show_message = show;
+
+  // Long steps reach the events of most models.
+  Simulation simulation(program, {.end_time = 2, .time_step = 0.25, .method = method, .fewest_lanes = 2}, recorder);
+  recorder.run(simulation);
+  if (simulation.status() == Simulation::Status::Failed) show(simulation.failure());
+  for (const Diagnostic& refutation : refutations_of(simulation)) show(refutation);
+  summary_of(simulation, {});
+}
+
+}  // namespace
+}  // namespace saltus
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  using namespace saltus;
+  // Nothing is inside this root, so a model reads no file but the standard library.
+  const FileReader files{small_limits(), "/dev/null"};
+  const std::unique_ptr<Program> program =
+      load_program("/dev/null/input.acm", {.files = files, .text = decode_text({bytes, size})});
+  for (const Diagnostic& diagnostic : program->diagnostics) show(diagnostic);
+  if (has_errors(program->diagnostics)) return 0;
+
+  modes_as_dot(*program);
+  run_briefly(*program, std::nullopt);
+  run_briefly(*program, size % 2 ? Method::Stiff : Method::Adaptive);
+  if (size % 4 == 0) run_briefly(*program, Method::Taylor);
+  return 0;
+}
