@@ -65,11 +65,12 @@ Term Expander::checked_leaf_slope(std::uint32_t leaf, const std::optional<std::u
 
 Term Expander::leaf_slope(std::uint32_t leaf, Derivative& derivative, const std::optional<std::uint32_t>& by) {
   if (leaf == by) return 1;
-  if (const auto known = definitions_.find(leaf); known != definitions_.end()) return derivative(known->second);
-
   const Expression& expression = leaves_[leaf];
   const Expression& whole = expression.whole();
   const bool known_whole = whole.kind == Kind::Field && known_.contains(whole.index);
+  if (known_whole) expand(whole);  // if (x)' brought x' in, its definition has not been read yet
+  if (const auto known = definitions_.find(leaf); known != definitions_.end()) return derivative(known->second);
+
   if (!expression.is_place() || known_whole) {
     for_each_part(expression, [&](const Expression& part) {
       const bool varies =
