@@ -15,6 +15,8 @@ namespace utf = boost::locale::utf;
 
 constexpr char32_t replacement = 0xFFFD;
 
+bool is_valid(utf::code_point character) { return character != utf::illegal && character != utf::incomplete; }
+
 char32_t from_windows_1252(unsigned char byte) {
   constexpr std::u32string_view differing = U"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
   return byte >= 0x80 && byte < 0xA0 ? differing[byte - 0x80] : byte;
@@ -26,9 +28,8 @@ std::u32string decode_units(std::basic_string_view<Unit> units, Fallback fallbac
   for (auto next = units.begin(); next != units.end();) {
     const auto first = next;
     const utf::code_point character = utf::utf_traits<Unit>::decode(next, units.end());
-    const bool valid = character != utf::illegal && character != utf::incomplete;
-    characters += valid ? character : fallback(*first);
-    if (!valid) next = first + 1;
+    characters += is_valid(character) ? character : fallback(*first);
+    if (!is_valid(character)) next = first + 1;
   }
   return characters;
 }
@@ -98,9 +99,9 @@ std::string decode_text(std::string_view bytes) {
 
 char32_t take_character(std::string_view& text) {
   const char* next = text.data();
-  const char32_t character = utf::utf_traits<char>::decode_valid(next);
-  text.remove_prefix(next - text.data());
-  return character;
+  const utf::code_point character = utf::utf_traits<char>::decode(next, text.data() + text.size());
+  text.remove_prefix(is_valid(character) ? next - text.data() : 1);
+  return is_valid(character) ? character : replacement;
 }
 
 void append_character(std::string& text, char32_t character) {

@@ -11,7 +11,7 @@ namespace saltus {
 /// Reads UTF-8, UTF-16 and UTF-32; bytes that are not UTF-8 count as Windows-1252, which includes Latin-1.
 std::string decode_text(std::string_view bytes);
 
-/// Removes the first character from valid, non-empty UTF-8.
+/// Removes the first character from non-empty UTF-8. A byte that is not part of one gives U+FFFD.
 char32_t take_character(std::string_view& text);
 void append_character(std::string& text, char32_t character);
 std::size_t character_count(std::string_view text);

@@ -72,6 +72,10 @@ TEST(Encodings, ColumnsAreCountedInCharacters) {
             "      = declare it under `initially`, as in θθθ = 0\n");
 }
 
+TEST(Encodings, AnOptionMayEndInHalfACharacter) {
+  EXPECT_THAT(Sandbox().run(main_model("x = 0"), "--method a\xF0").errors, HasSubstr("no method called `a\uFFFD`\n"));
+}
+
 TEST(Encodings, BinaryAndEmptyFilesAreNamedAsSuch) {
   const Sandbox box;
   EXPECT_THAT(box.run(std::string("\x7F"
