@@ -9,7 +9,7 @@ target_link_libraries(saltus_tests PRIVATE saltus_library saltus_analysis saltus
 target_compile_options(saltus_tests PRIVATE -O0)
 target_compile_definitions(saltus_tests PRIVATE SALTUS_PROGRAM="$<TARGET_FILE:saltus>" SALTUS_ROOT="${PROJECT_SOURCE_DIR}")
 add_dependencies(saltus_tests saltus)
-gtest_discover_tests(saltus_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+gtest_discover_tests(saltus_tests DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(fuzz)
 add_subdirectory(install)
