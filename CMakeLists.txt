@@ -18,6 +18,7 @@ if(CCACHE)
 endif()
 
 find_package(Boost 1.81 REQUIRED)
+find_package(asmjit REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)

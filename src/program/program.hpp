@@ -146,6 +146,8 @@ struct Class {
   bool reaches_children = false;
   bool reaches_parent = false;
   bool reaches_simulator = false;
+  /// How far its code can tell counts of children apart, without reaching them: as in `length(children)`.
+  std::size_t counts_children_to = 0;
 
   int find_symbol(int symbol) const;
   int find(std::string_view field) const;

@@ -7,6 +7,19 @@ namespace {
 
 using Kind = Expression::Kind;
 
+bool is_own_children(const Expression& expression, const Symbols& symbols) {
+  return expression.kind == Kind::Member && expression.operands[0].kind == Kind::Self &&
+         symbols[expression.index] == "children";
+}
+
+/// `foreach c in ... do terminate c`
+bool terminates_all(const Statement& loop) {
+  if (loop.kind != Statement::Kind::Loop || loop.blocks[0].size() != 1) return false;
+  const Statement& only = loop.blocks[0][0];
+  return only.kind == Statement::Kind::Terminate && only.operands[0].kind == Kind::Local &&
+         only.operands[0].index == loop.local;
+}
+
 class Usage {
  public:
   explicit Usage(Program& program) : program_(program) {}
@@ -16,6 +29,8 @@ class Usage {
       for (const Initialiser& initialiser : type.initialisers) note_reads(type, initialiser.value, false);
       for (const Hypothesis& hypothesis : type.hypotheses) note_reads(type, hypothesis.condition, true);
       for_each_statement(type.body, [&](const Statement& statement) {
+        // One child may be the simulator, which does not end.
+        if (terminates_all(statement)) note_count(type, statement.operands[0], 2);
         for (const Expression& operand : statement.operands) note_reads(type, operand, true);
         if (statement.has_target()) note_write(type, statement);
       });
@@ -33,10 +48,18 @@ class Usage {
   }
 
  private:
+  void note_count(Class& type, const Expression& collection, std::size_t reach) {
+    if (!is_own_children(collection, program_.symbols)) return;
+    type.counts_children_to = std::max(type.counts_children_to, reach);
+    counted_.insert(&collection);
+  }
+
   void note_reads(Class& type, const Expression& expression, bool running) {
     for_each_part(expression, [&](const Expression& part) {
       if (part.kind == Kind::Field && running) type.fields[part.index].mentioned = true;
-      if (part.kind != Kind::Member) return;
+      if (running && part.kind == Kind::Call && part.functions[0]->name == "length")
+        note_count(type, part.operands[0], SIZE_MAX);
+      if (part.kind != Kind::Member || counted_.contains(&part)) return;
       const std::string& name = program_.symbols[part.index];
       if (part.operands[0].kind != Kind::Self) {
         selected_.insert(part.index);
@@ -59,6 +82,8 @@ class Usage {
   }
 
   Program& program_;
+  /// Uses of `children` that read nothing of any child.
+  std::set<const Expression*> counted_;
   // Names that follow a dot.
   std::set<int> selected_;
   std::set<int> defined_;

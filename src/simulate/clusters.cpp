@@ -36,6 +36,7 @@ void describe_relations(Cluster& cluster, const World& world) {
     const bool parent_here = member->parent && member->parent->cluster == cluster.index;
     codes.insert(codes.end(), {static_cast<std::uint32_t>(member->type->index),
                                parent_here ? cluster.position_of(member->parent) : Layout::no_object});
+    codes.push_back(std::min(member->children.size(), member->type->counts_children_to));
     codes.insert(codes.end(), member->refuted.begin(), member->refuted.end());
     scrambled = scrambled || (member->type->reaches_children && member->type->dialect == Dialect::Class);
   }
@@ -55,8 +56,10 @@ void Cluster::publish() {
 }
 
 void Cluster::publish(Graph& graph) {
-  publish_as(*this,
-             [&](std::uint32_t slot, const Field& field) { return graph.input(slot, slots[slot], field.flows()); });
+  publish_as(*this, [&](std::uint32_t slot, const Field& field) {
+    graph.set_site(&field);
+    return graph.input(slot, slots[slot], field.flows());
+  });
 }
 
 std::uint32_t Cluster::position_of(const Object* member) const {
@@ -156,16 +159,15 @@ Cluster& Clusters::form(std::span<Object* const> members) {
   describe_relations(cluster, world_);
 
   cluster.serial = ++formed_;
+  cluster.rank = cluster.members[0]->serial;
   cluster.status = Cluster::Status::Awake;
   cluster.last_jump = cluster.last_check = nullptr;
   cluster.last_reset = nullptr;
   cluster.published_layout = cluster.layout = &present_layout(cluster);
   cluster.slots.resize(cluster.layout->slots);
   for (const Layout::Entry& entry : cluster.layout->entries) {
-    double* slot = &cluster.slots[0] + entry.first_slot;
-    cluster.members[entry.member]->fields[entry.field].for_each_leaf([&](const Value& leaf) {
-      if (leaf.is_scalar()) *slot++ = leaf.number();
-    });
+    Layout::for_each_slot(entry, cluster.members[entry.member]->fields[entry.field],
+                          [&](std::uint32_t slot, const Term& term) { cluster.slots[slot] = term.value; });
   }
   return cluster;
 }

@@ -20,12 +20,19 @@ struct Cluster {
   std::uint32_t index = 0;
   /// Differs between the clusters that have had one index.
   std::uint64_t serial = 0;
+  /// The serial number of its first member. The events of clusters that wake together are logged in this order.
+  std::uint64_t rank = 0;
   Status status = Status::Dissolved;
   Layout* layout = nullptr;
   std::vector<double> slots{};
   /// The last discrete iteration, and the last check of hypotheses if there are any.
   Trace* last_jump = nullptr;
   Trace* last_check = nullptr;
+  /// Whether the last jump turned a zero into the other zero, which is no change but may lead to one after a step.
+  bool restless = false;
+  /// The values of the decisions of the last jump, and of the step that is being taken.
+  std::vector<double> jump_decisions{};
+  std::vector<double> step_decisions{};
   /// The assignment of the last jump, for messages.
   const Trace::Act* last_reset = nullptr;
 

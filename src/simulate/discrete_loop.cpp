@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <utility>
 
 #include "world/walk.hpp"
@@ -20,11 +21,6 @@ bool numerically_same(const Value& a, const Value& b) {
 
 void drop_dissolved(std::vector<Cluster*>& clusters) {
   std::erase_if(clusters, [](const Cluster* cluster) { return cluster->status == Status::Dissolved; });
-}
-
-void store_results(std::vector<double>& slots, const Trace& jump, std::span<const double> results) {
-  slots.resize(jump.next_layout->slots);
-  for (std::size_t i = 0; i < results.size(); ++i) slots[jump.writes[i].slot] = results[i];
 }
 
 }  // namespace
@@ -90,18 +86,11 @@ bool DiscreteLoop::iterate(Cluster& cluster, bool first) {
     begin_restructuring(cluster);
     return true;
   }
-  if (!jump->reshapes && !engine_.journal.wants_events()) {
-    count_jumps(cluster, *jump);
-  } else if (!jump->assignments.empty()) {
-    next_slots_ = cluster.slots;
-    store_results(next_slots_, *jump, jump->results());
-    const Layout& next = *jump->next_layout;
-    log_jumps(cluster, jump->assignments, [&](const Trace::Act& act) {
-      return next.value(next.entry(act.member, act.field), next_slots_, cluster.known);
-    });
-  }
+  const Outcome outcome = outcome_of(cluster, *jump);
+  if (outcome == Outcome::Changed) note_jumps(cluster, *jump);
+  jump->store(jump->results(), cluster.slots);
+  cluster.layout = jump->next_layout;
   cluster.last_jump = jump;
-  const Outcome outcome = commit(cluster, *jump);
   if (outcome == Outcome::Changed) {
     changed_ = true;
     engine_.check_finite(cluster, jump);
@@ -110,42 +99,57 @@ bool DiscreteLoop::iterate(Cluster& cluster, bool first) {
   return outcome != Outcome::Quiet;
 }
 
-DiscreteLoop::Outcome DiscreteLoop::commit(Cluster& cluster, const Trace& jump) {
-  const std::span<const double> results = jump.results();
+DiscreteLoop::Outcome DiscreteLoop::outcome_of(Cluster& cluster, const Trace& jump) const {
   const bool scenes_count = !engine_.rules.solves_definitions();
-  if (jump.next_layout != cluster.layout) {
-    bool changed = jump.reshapes || scenes_count;
-    for (std::size_t i = 0; !changed && i < results.size() && jump.writes[i].slot < cluster.layout->first_display_slot;
-         ++i) {
-      changed = compute(Op::Same, results[i], cluster.slots[jump.writes[i].slot]) == 0;
+  const bool redrawn = jump.next_layout != cluster.layout;
+  if (jump.reshapes || (redrawn && scenes_count)) return Outcome::Changed;
+  cluster.restless = false;
+  const double* after = jump.results().data();
+  for (const auto& [first_slot, count] : jump.stretches) {
+    if (first_slot >= cluster.layout->first_display_slot && !scenes_count) break;
+    const double* const before = &cluster.slots[first_slot];
+    const bool all_same = count >= long_vector && std::memcmp(before, after, count * sizeof(double)) == 0;
+    for (std::uint32_t i = 0; !all_same && i < count; ++i) {
+      if (bits_of(before[i]) == bits_of(after[i])) continue;
+      if (compute(Op::Same, before[i], after[i]) == 0) return Outcome::Changed;
+      cluster.restless = cluster.restless || before[i] == 0;
     }
-    store_results(cluster.slots, jump, results);
-    cluster.layout = jump.next_layout;
-    return changed ? Outcome::Changed : Outcome::Redrawn;
+    after += count;
   }
-  bool changed = false;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const std::uint32_t slot = jump.writes[i].slot;
-    if (compute(Op::Same, results[i], cluster.slots[slot]) != 0) continue;
-    cluster.slots[slot] = results[i];
-    changed = changed || scenes_count || slot < cluster.layout->first_display_slot;
-  }
-  return changed ? Outcome::Changed : Outcome::Quiet;
+  return redrawn ? Outcome::Redrawn : Outcome::Quiet;
+}
+
+DiscreteLoop::Outcome DiscreteLoop::commit(Cluster& cluster, const Trace& jump) {
+  const Outcome outcome = outcome_of(cluster, jump);
+  jump.store(jump.results(), cluster.slots);
+  cluster.layout = jump.next_layout;
+  return outcome;
+}
+
+void DiscreteLoop::note_jumps(Cluster& cluster, const Trace& jump) {
+  if (!jump.reshapes && !engine_.journal.wants_events()) return count_jumps(cluster, jump);
+  if (jump.assignments.empty()) return;
+  next_slots_ = cluster.slots;
+  jump.store(jump.results(), next_slots_);
+  const Layout& next = *jump.next_layout;
+  log_jumps(cluster, jump.assignments, [&](const Trace::Act& act) {
+    return next.value(next.entry(act.member, act.field), next_slots_, cluster.known);
+  });
 }
 
 /// What `log_jumps` would count, without making values.
 void DiscreteLoop::count_jumps(Cluster& cluster, const Trace& jump) {
   const std::span<const double> results = jump.results();
-  jumping_members_.clear();
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const Trace::Write& write = jump.writes[i];
-    if (!write.reset || compute(Op::Same, results[i], cluster.slots[write.slot]) != 0) continue;
-    cluster.last_reset = &jump.assignments[*write.reset];
-    if (jumping_members_.empty() || jumping_members_.back() != cluster.last_reset->member)
-      jumping_members_.push_back(cluster.last_reset->member);
+  std::optional<std::uint32_t> counted;
+  for (const Trace::Act& act : jump.assignments) {
+    if (!act.is_active(cluster.jump_decisions)) continue;
+    for (std::uint32_t i = act.first_reset; i < act.end_of_resets && act.member != counted; ++i) {
+      if (compute(Op::Same, results[i], cluster.slots[jump.writes[i].slot]) != 0) continue;
+      counted = act.member;
+      cluster.last_reset = &act;
+      ++engine_.journal.jumps;
+    }
   }
-  if (jumping_members_.size() > 1) std::sort(jumping_members_.begin(), jumping_members_.end());
-  engine_.journal.jumps += std::unique(jumping_members_.begin(), jumping_members_.end()) - jumping_members_.begin();
 }
 
 /// `after` gives the new value of an assigned field. The cluster still has the old ones.
@@ -155,7 +159,10 @@ void DiscreteLoop::log_jumps(Cluster& cluster, std::span<const Trace::Act> assig
   for (auto act = assignments.begin(); act != assignments.end();) {
     const std::uint32_t member = act->member;
     Event jump{Event::Kind::Jump, cluster.members[member], {}};
+    std::vector<bool> seen(jump.object->fields.size());
     for (; act != assignments.end() && act->member == member; ++act) {
+      if (!act->is_active(cluster.jump_decisions) || seen[act->field]) continue;
+      seen[act->field] = true;
       const bool counted = jump.span.source && !journal.wants_events();
       if (counted || jump.object == engine_.world.simulator() || jump.object->type->fields[act->field].is_display())
         continue;
@@ -210,6 +217,8 @@ void DiscreteLoop::finish_restructuring() {
                    [](const Act& a, const Act& b) { return comes_first_in_walk(a.object, b.object); });
   for (const Act& termination : terminations_) {
     if (!termination.object->alive) continue;  // the free objects' list keeps it in memory
+    loosen(*termination.object);
+    if (termination.object->parent->type->counts_children_to > 0) loosen(*termination.object->parent);
     for (Object* child : termination.object->children) loosen(*child);
     engine_.journal.record({Event::Kind::Terminate, termination.object, termination.statement->span});
     world.terminate(*termination.object);
@@ -245,14 +254,14 @@ void DiscreteLoop::give_up() {
       throw refusal(*work.moves[0].object, work.moves[0].statement->span, "this `move` never stops");
     if (!jump) continue;
     next_slots_ = cluster->slots;
-    store_results(next_slots_, *jump, jump->results());
+    jump->store(jump->results(), next_slots_);
     std::vector<Trace::Act> writers = jump->assignments;
     writers.insert(writers.end(), jump->equations.begin(), jump->equations.end());
     for (const Trace::Act& act : writers) {
       const Value before = cluster->value(act.member, act.field);
       const Value after =
           jump->next_layout->value(jump->next_layout->entry(act.member, act.field), next_slots_, cluster->known);
-      if (same(before, after)) continue;
+      if (!act.is_active(cluster->jump_decisions) || same(before, after)) continue;
       const Object& object = *cluster->members[act.member];
       throw refusal(object, act.statement->span,
                     fmt::format("`{}` never settles, and now goes from {} to {}", object.type->fields[act.field].name,

@@ -26,6 +26,8 @@ class DiscreteLoop {
   Outcome commit(Cluster& cluster, const Trace& jump);
 
  private:
+  Outcome outcome_of(Cluster& cluster, const Trace& jump) const;
+  void note_jumps(Cluster& cluster, const Trace& jump);
   bool iterate(Cluster& cluster, bool first);
   void count_jumps(Cluster& cluster, const Trace& jump);
   template <class After>
@@ -39,7 +41,7 @@ class DiscreteLoop {
   std::vector<Cluster*> awake_;
   std::vector<Cluster*> next_;
   std::vector<double> next_slots_;
-  std::vector<std::uint32_t> jumping_members_;
+
   bool restructured_ = false;
   std::vector<Relocation> moves_;
   std::vector<Act> terminations_;

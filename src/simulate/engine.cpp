@@ -26,9 +26,9 @@ std::vector<Override> all_overrides(const Program& program, const RunOptions& op
   return overrides;
 }
 
-Span writer_of(const Layout::Entry& entry, const std::vector<Trace::Act>& acts) {
+Span writer_of(const Layout::Entry& entry, const std::vector<Trace::Act>& acts, std::span<const double> decisions) {
   for (const Trace::Act& act : acts) {
-    if (act.member == entry.member && act.field == entry.field) return act.statement->span;
+    if (act.member == entry.member && act.field == entry.field && act.is_active(decisions)) return act.statement->span;
   }
   return {};
 }
@@ -43,7 +43,7 @@ Engine::Engine(const Program& program, RunOptions run_options, Listener& run_lis
   rules.semantics = program.semantics;
   rules.relative_tolerance = options.relative_tolerance;
   rules.absolute_tolerance = options.absolute_tolerance;
-  for (const Override& setting : all_overrides(program, options)) {
+  for (const Override& setting : world.overrides()) {
     if (setting.target.type == program.simulator)
       rules.fixed_settings.set(program.simulator->find(setting.target.field));
   }
@@ -64,7 +64,8 @@ Trace& Engine::find_step(Cluster& cluster) {
   const Trace* const guessed = quiet.step;
   Trace& step = guessed && guessed == quiet.implied_step ? *quiet.step : *tracer.find(cluster, Phase::Step, quiet.step);
   // Worth finding out once the same guess has been right.
-  if (&step == guessed && std::exchange(quiet.examined_step, &step) != &step && quiet.implies(step))
+  if (&step == guessed && std::exchange(quiet.examined_step, &step) != &step && step.decisions.empty() &&
+      quiet.implies(step))
     quiet.implied_step = &step;
   if (!journal.wants_events()) return step;
   auto equation = step.equations.begin();
@@ -72,17 +73,17 @@ Trace& Engine::find_step(Cluster& cluster) {
     Object& object = *cluster.members[member];
     std::vector<const Statement*> statements;
     for (; equation != step.equations.end() && equation->member == member; ++equation) {
-      if (!object.type->fields[equation->field].is_display()) statements.push_back(equation->statement);
+      if (!object.type->fields[equation->field].is_display() && equation->is_active(cluster.step_decisions))
+        statements.push_back(equation->statement);
     }
     journal.note_equations(object, std::move(statements));
   }
   return step;
 }
 
-void Engine::check_finite(const Cluster& cluster, const Trace* trace) {
+void Engine::warn_of_non_finite(const Cluster& cluster, const Trace* trace) {
   const auto finite = [](double x) { return std::isfinite(x); };
   const auto first = cluster.slots.begin();
-  if (!all_finite || std::all_of(first + first_field_slot, first + cluster.layout->first_display_slot, finite)) return;
 
   std::vector<const Layout::Entry*> culprits;
   for (const Layout::Entry& entry : cluster.layout->entries) {
@@ -98,8 +99,9 @@ void Engine::check_finite(const Cluster& cluster, const Trace* trace) {
   Span span;
   for (const Layout::Entry* entry : culprits) {
     names.push_back(cluster.members[entry->member]->name_of(entry->field));
-    if (trace && !span.source) span = writer_of(*entry, trace->assignments);
-    if (trace && !span.source) span = writer_of(*entry, trace->equations);
+    const std::vector<double>& decisions = trace == cluster.last_jump ? cluster.jump_decisions : cluster.step_decisions;
+    if (trace && !span.source) span = writer_of(*entry, trace->assignments, decisions);
+    if (trace && !span.source) span = writer_of(*entry, trace->equations, decisions);
   }
   const Layout::Entry& entry = *culprits[0];
   if (!span.source) span = cluster.members[entry.member]->type->fields[entry.field].span;

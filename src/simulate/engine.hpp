@@ -21,7 +21,11 @@ struct Engine {
   /// The trace of the step that a settled cluster takes next. It logs any switch of equations.
   Trace& find_step(Cluster& cluster);
   /// Warns of the run's first NaN or infinity, if it is in this cluster. `trace` is the pass that has just run.
-  void check_finite(const Cluster& cluster, const Trace* trace);
+  void check_finite(const Cluster& cluster, const Trace* trace) {
+    const std::span fields(&cluster.slots[0] + first_field_slot, cluster.layout->first_display_slot - first_field_slot);
+    if (all_finite && !all_are_finite(fields)) warn_of_non_finite(cluster, trace);
+  }
+  void warn_of_non_finite(const Cluster& cluster, const Trace* trace);
 
   const RunOptions options;
   Listener& listener;

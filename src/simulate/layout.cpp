@@ -1,5 +1,7 @@
 #include "simulate/layout.hpp"
 
+#include <functional>
+
 namespace saltus {
 namespace {
 
@@ -19,11 +21,15 @@ class Positions {
   std::vector<std::pair<Identity*, std::uint32_t>> sorted_;
 };
 
-void sign(const Value& value, const Positions& positions, std::vector<std::uint32_t>& signature) {
-  signature.push_back(static_cast<std::uint32_t>(value.kind()));
+/// `kind_of_number` gives the code for a number.
+template <class KindOfNumber>
+void sign(const Value& value, const Positions& positions, std::vector<std::uint32_t>& signature,
+          const KindOfNumber& kind_of_number) {
+  signature.push_back(static_cast<std::uint32_t>(value.is_number() ? kind_of_number(value) : value.kind()));
   if (value.is_scalar()) return;
   signature.push_back(value.is_compound() ? value.size() : positions.of(value));
-  for (std::size_t i = 0; value.is_compound() && i < value.size(); ++i) sign(value[i], positions, signature);
+  for (std::size_t i = 0; value.is_compound() && i < value.size(); ++i)
+    sign(value[i], positions, signature, kind_of_number);
 }
 
 void describe(Layout& layout, std::span<Object* const> members, const Positions& positions) {
@@ -41,28 +47,28 @@ void describe(Layout& layout, std::span<Object* const> members, const Positions&
       });
     }
   }
-  // The same field of like objects lies side by side, so that it can run as a vector.
-  std::vector<std::tuple<bool, int, int, Layout::Entry*>> order;
+}
+
+/// The same field of like objects lies side by side, so that it can run as a vector.
+void give_slots(Layout& layout, std::span<Object* const> members, const Layouts::Fields& kinds_in_slots) {
+  std::vector<std::tuple<bool, bool, int, int, Layout::Entry*>> order;
   for (Layout::Entry& entry : layout.entries) {
     const Class& type = *members[entry.member]->type;
-    order.emplace_back(type.fields[entry.field].is_display(), type.index, entry.field, &entry);
+    const Field& field = type.fields[entry.field];
+    order.emplace_back(field.is_display(), false, type.index, entry.field, &entry);
+    if (kinds_in_slots.contains(&field) && !entry.pattern.all_leaves(std::not_fn(&Value::is_number)))
+      order.emplace_back(field.is_display(), true, type.index, entry.field, &entry);
   }
   std::sort(order.begin(), order.end());
   layout.first_display_slot = layout.slots;
-  for (const auto& [display, type, field, entry] : order) {
-    entry->first_slot = layout.slots;
+  for (const auto& [display, kinds, type, field, entry] : order) {
+    (kinds ? entry->first_kind_slot : entry->first_slot) = layout.slots;
     layout.slots += entry->pattern.scalars();
     if (!display) layout.first_display_slot = layout.slots;
   }
 }
 
 }  // namespace
-
-const Layout::Entry& Layout::entry_at(std::uint32_t slot) const {
-  return *std::find_if(entries.begin(), entries.end(), [&](const Entry& e) {
-    return slot - e.first_slot < e.pattern.scalars() && slot >= e.first_slot;
-  });
-}
 
 Value Layout::value(const Entry& entry, std::span<const double> content, const KnownObjects& known) const {
   Value value = entry.pattern;
@@ -85,14 +91,20 @@ Layout& Layouts::of(std::span<Object* const> members, const std::vector<std::uin
   scratch_.display.clear();
   for (const Object* object : members) {
     for (std::size_t field = 0; field < object->fields.size(); ++field) {
-      sign(object->fields[field], positions,
-           object->type->fields[field].is_display() ? scratch_.display : scratch_.essential);
+      const Field& declaration = object->type->fields[field];
+      const bool in_slots = kinds_in_slots_.contains(&declaration);
+      sign(object->fields[field], positions, declaration.is_display() ? scratch_.display : scratch_.essential,
+           [&](const Value& number) {
+             if (!number.is_integer().is_constant()) wanting_slots_.insert(&declaration);
+             return in_slots ? Value::Kind::Real : number.kind();
+           });
     }
   }
   const auto [entry, added] = layouts_.try_emplace(scratch_);
   if (added) {
     entry->second.signature = &entry->first;
     describe(entry->second, members, positions);
+    give_slots(entry->second, members, kinds_in_slots_);
     weight_ += scratch_.essential.size() + scratch_.display.size();
   }
   return entry->second;

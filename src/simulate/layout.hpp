@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <unordered_map>
 
 #include "world/object.hpp"
@@ -36,23 +37,38 @@ struct Layout {
     std::uint32_t member;
     int field;
     std::uint32_t first_slot = 0;
+    /// If not 0, the kinds of its numbers are not part of the layout: from here, a slot for each scalar says whether it
+    /// is an integer.
+    std::uint32_t first_kind_slot = 0;
     std::uint32_t first_reference = 0;
   };
 
   const Entry& entry(std::size_t member, int field) const { return entries[first_entries[member] + field]; }
-  /// The field that holds a slot.
-  const Entry& entry_at(std::uint32_t slot) const;
 
   /// Writes a field's content into a value of its shape. `term_at` gives the term for a slot.
   template <class TermAt>
   void fill(const Entry& entry, Value& value, const KnownObjects& known, const TermAt& term_at) const {
     std::uint32_t slot = entry.first_slot;
     std::uint32_t reference = entry.first_reference;
-    if (value.is_scalar()) return value.set_term(term_at(slot));
     value.change_each_leaf([&](Value& leaf) {
+      if (leaf.is_number() && entry.first_kind_slot) {
+        const Term is_integer = term_at(entry.first_kind_slot + slot - entry.first_slot);
+        return void(leaf = Value::integer_if(is_integer, term_at(slot++)));
+      }
       if (leaf.is_scalar()) return leaf.set_term(term_at(slot++));
       const std::uint32_t target = references[reference++];
       leaf = Value::reference(target == no_object ? nullptr : known[target]);
+    });
+  }
+  /// The reverse: calls `visit` with each slot of a field, and the term that a value has for it.
+  template <class Visit>
+  static void for_each_slot(const Entry& entry, const Value& value, const Visit& visit) {
+    std::uint32_t offset = 0;
+    value.for_each_leaf([&](const Value& leaf) {
+      if (!leaf.is_scalar()) return;
+      visit(entry.first_slot + offset, leaf.term());
+      if (entry.first_kind_slot) visit(entry.first_kind_slot + offset, leaf.is_integer());
+      ++offset;
     });
   }
   Value value(const Entry& entry, std::span<const double> slots, const KnownObjects& known) const;
@@ -75,6 +91,14 @@ struct Layout {
 /// Keeps one Layout for each signature.
 class Layouts {
  public:
+  using Fields = std::set<const Field*>;
+  /// The kinds of the numbers in these fields get slots. Any other kind that a recording leaves open becomes a guard.
+  explicit Layouts(Fields kinds_in_slots = {})
+      : wanting_slots_(kinds_in_slots), kinds_in_slots_(std::move(kinds_in_slots)) {}
+  /// Those fields, and the others that have needed such a guard.
+  const Fields& wanting_slots() const { return wanting_slots_; }
+  bool lacks_slots() const { return wanting_slots_.size() > kinds_in_slots_.size(); }
+
   /// The layout of the members' fields as they are. `relations` says all else, and `known` has what they refer to.
   Layout& of(std::span<Object* const> members, const std::vector<std::uint32_t>& relations, const KnownObjects& known);
 
@@ -86,6 +110,8 @@ class Layouts {
     std::size_t operator()(const Layout::Signature& signature) const;
   };
 
+  Fields wanting_slots_;
+  Fields kinds_in_slots_;
   std::unordered_map<Layout::Signature, Layout, Hash> layouts_;
   Layout::Signature scratch_;
   std::size_t weight_ = 0;

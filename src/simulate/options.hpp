@@ -15,6 +15,9 @@ const char* name_of(Method method);
 /// In any letter case. Throws an Error that lists the methods.
 Method method_named(std::string_view name);
 
+/// Whether each combination of branches gets a recording, or one takes in all; see CachePolicy.
+enum class Branches { Automatic, Separate, Merged };
+
 struct RunOptions {
   // These three win over whatever the model assigns to the simulator.
   std::optional<double> end_time{};
@@ -27,8 +30,12 @@ struct RunOptions {
   std::vector<Override> overrides{};
   /// The run stops soon after this is set, from any thread or a signal handler.
   const std::atomic<bool>* interrupt = nullptr;
-  /// How many like clusters must run together to be put side by side. It changes the speed and never the result.
+
+  // These change the speed and never the result.
+
+  /// How many like clusters must run together to be put side by side.
   std::size_t fewest_lanes = 4;
+  Branches branches = Branches::Automatic;
 };
 
 }  // namespace saltus

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "simulate/cache_policy.hpp"
 #include "simulate/fixed/fixed_steps.hpp"
 #include "simulate/located/located_events.hpp"
 #include "world/walk.hpp"
@@ -18,9 +19,9 @@ struct Simulation::Parts {
   void start();
   void step();
   void use_method(Method chosen);
+  Layouts::Fields fields_that_change_kind() const;
   void rebuild();
   void follow_settings();
-  void limit_caches();
 
   /// Turns whatever stops the run into its status.
   template <class Work>
@@ -56,9 +57,7 @@ struct Simulation::Parts {
   std::vector<Cluster*> settled;
   Status status = Status::Running;
   Diagnostic failure;
-  /// In nodes of a graph, each of which takes about 100 bytes with its code.
-  std::size_t cache_allowance = 200'000;
-  std::uint64_t last_cleared = 0;
+  CachePolicy caches{engine.options.branches};
 };
 
 void Simulation::Parts::start() {
@@ -80,9 +79,9 @@ void Simulation::Parts::start() {
 void Simulation::Parts::step() {
   engine.check_interrupt();
   engine.settings.check_step(engine.moment);
-  const bool recorded = !settled.empty() || engine.rules.located;
+  const bool may_have_recorded = !settled.empty() || engine.rules.located || engine.rules.merges_branches;
   flows->step(settled);
-  if (recorded) limit_caches();
+  if (may_have_recorded && !loop.is_past_end() && caches.wants_fresh_start(engine, flows->weight(), method)) rebuild();
   follow_settings();
 }
 
@@ -93,7 +92,22 @@ void Simulation::Parts::use_method(Method chosen) {
   // Acumen's Taylor method stores a whole result as an integer.
   engine.rules.flowing_values_have_no_kind =
       engine.rules.located || (method == Method::Taylor && engine.rules.solves_definitions());
+  engine.rules.merges_branches = caches.merges_branches(method);
+  Layouts::Fields kinds_in_slots;
+  if (!engine.rules.flowing_values_have_no_kind) kinds_in_slots = fields_that_change_kind();
+  engine.clusters.layouts = Layouts(std::move(kinds_in_slots));
   flows = engine.rules.located ? make_located_events(engine, loop, method) : make_fixed_steps(engine, loop);
+}
+
+/// As a clock does that is reset to 0; and any that have been seen to.
+Layouts::Fields Simulation::Parts::fields_that_change_kind() const {
+  Layouts::Fields fields = engine.clusters.layouts.wanting_slots();
+  for (const Class& type : engine.world.program().classes) {
+    for (const Field& field : type.fields) {
+      if (field.assigned && field.flows()) fields.insert(&field);
+    }
+  }
+  return fields;
 }
 
 /// Forgets all that was recorded, and forms the clusters again. The state stays as it is.
@@ -101,7 +115,6 @@ void Simulation::Parts::rebuild() {
   engine.clusters.for_each([&](Cluster& cluster) { engine.clusters.dissolve(cluster); });
   use_method(engine.settings.method());
   engine.tracer.clear();
-  engine.clusters.layouts = {};
   settled.clear();
   engine.clusters.regroup(settled);
   loop.settle(settled);
@@ -118,20 +131,6 @@ void Simulation::Parts::follow_settings() {
   if (engine.rules.semantics != Semantics::Of2015)
     engine.settings.check_expectation(engine.main_cluster(), *engine.world.simulator());
   status = Status::Finished;
-}
-
-/// A world that keeps taking new shapes would otherwise fill the memory with code that it no longer runs.
-void Simulation::Parts::limit_caches() {
-  constexpr std::uint64_t too_soon = 32;
-  constexpr std::size_t largest_allowance = 12'000'000;
-  const std::size_t weight = engine.tracer.weight() + engine.clusters.layouts.weight() + flows->weight();
-  if (weight < cache_allowance || loop.is_past_end()) return;
-  if (engine.moment.step < last_cleared + too_soon && cache_allowance < largest_allowance) {
-    cache_allowance = 2 * weight;
-    return;
-  }
-  last_cleared = engine.moment.step;
-  rebuild();
 }
 
 Simulation::Simulation(const Program& program, RunOptions options, Listener& listener)

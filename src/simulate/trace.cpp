@@ -21,6 +21,7 @@ bool Trace::implies(const Trace& other) const {
 
 std::vector<bool> Trace::slots_read() const {
   std::vector<Term> roots = write_terms();
+  roots.insert(roots.end(), decisions.begin(), decisions.end());
   for (const State& state : states) roots.push_back(state.rate);
   for (const NodeId guard : graph->guards()) roots.push_back(graph->term(guard));
   const std::vector<bool> needed = graph->needed_by(roots);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulate/layout.hpp"
-#include "tape/tape.hpp"
+#include "tape/execute.hpp"
 
 namespace saltus {
 
@@ -13,13 +13,23 @@ struct Trace {
     Term term;
     /// Whether an assignment targets the field, and not just an equation.
     bool assigned;
-    /// If a new value here is a jump, as it is outside the simulator and the display: which of `assignments` it is.
-    std::optional<std::uint32_t> reset;
+  };
+  /// Writes to consecutive slots.
+  struct Stretch {
+    std::uint32_t first_slot;
+    std::uint32_t count;
   };
   struct Act {
     const Statement* statement;
     std::uint32_t member;
     int field;
+    /// The decision on which it is active, if it is not always.
+    std::optional<std::uint32_t> decision{};
+    /// For an assignment: the writes in which a new value is a jump, as it is outside the simulator and the display.
+    std::uint32_t first_reset = 0;
+    std::uint32_t end_of_resets = 0;
+
+    bool is_active(std::span<const double> decisions) const { return !decision || decisions[*decision] != 0; }
   };
   struct State {
     /// An alias of `slot`'s input. In rates and writes it stands for the value during and after the step.
@@ -31,12 +41,24 @@ struct Trace {
   };
 
   std::vector<Term> write_terms() const;
-  /// For each slot, whether a write, a rate or a guard depends on it.
+  /// For each slot, whether a write, a rate, a decision or a guard depends on it.
   std::vector<bool> slots_read() const;
   /// Whether each guard of a trace with the same layout is one of this one's.
   bool implies(const Trace& other) const;
+  /// Puts values for the writes into slots, which then have the next layout.
+  void store(std::span<const double> values, std::vector<double>& slots) const {
+    if (next_layout != layout) slots.resize(next_layout->slots);
+    for (const Stretch& stretch : stretches) {
+      copy_few(values.first(stretch.count), &slots[stretch.first_slot]);
+      values = values.subspan(stretch.count);
+    }
+  }
   /// For a jump: the values of its writes, when it was last found to apply.
   std::span<const double> results() const { return {registers.data() + layout->slots, writes.size()}; }
+  /// Likewise those of the decisions.
+  std::span<const double> decided() const {
+    return {registers.data() + layout->slots + replayed_writes, decisions.size()};
+  }
 
   const Layout* layout = nullptr;
   Layout* next_layout = nullptr;
@@ -48,13 +70,23 @@ struct Trace {
   std::unique_ptr<Graph> graph = std::make_unique<Graph>();
   /// By slot. The others keep their values.
   std::vector<Write> writes;
-  /// One for each field, by member.
+  /// The same, for storing and comparing values quickly. None crosses into the display.
+  std::vector<Stretch> stretches;
+  /// If it merges branches: the conditions on which its statements are active.
+  std::vector<Term> decisions;
+  /// By member, and then in the order of the walk.
   std::vector<Act> assignments;
   std::vector<Act> equations;
+  /// For a step: whether any equation is active.
+  bool has_equations = false;
   std::vector<State> states;
 
-  /// Checks the guards and, for a jump, puts the values of the writes after the slots. Made when first needed.
+  /// Checks the guards, and puts after the slots the values of the writes, for a jump, and those of the decisions.
+  /// Made when first needed.
   std::optional<Tape> replay;
+  std::uint32_t replayed_writes = 0;
+  /// If the tape has no guards: the register in which it leaves each, all of them after the decisions.
+  std::vector<Register> guard_registers;
   std::vector<double> registers;
   /// For each guard, the trace to try if it is the first to fail. Together they form a decision tree.
   std::vector<Trace*> alternatives;

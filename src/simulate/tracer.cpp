@@ -1,6 +1,6 @@
 #include "simulate/tracer.hpp"
 
-#include "tape/execute.hpp"
+#include <utility>
 
 namespace saltus {
 namespace {
@@ -8,35 +8,27 @@ namespace {
 /// A longer search costs more than recording again. It happens where a pinned value keeps changing.
 constexpr int most_traces_tried = 48;
 
-void forget_graph(std::vector<Value>& fields) {
-  for (Value& field : fields) {
-    if (field.all_leaves([](const Value& leaf) { return leaf.term().is_constant(); })) continue;
-    field.change_each_leaf([](Value& leaf) { leaf.set_term(leaf.number()); });
-  }
-}
-
-std::vector<Trace::Act> acts_on_members(const Cluster& cluster, const std::vector<Act>& acts) {
-  std::vector<Trace::Act> result;
-  for (const Act& act : acts) {
-    if (act.object->cluster != cluster.index) continue;
-    const bool same_member = !result.empty() && cluster.members[result.back().member] == act.object;
-    if (same_member && result.back().statement == act.statement) continue;
-    result.push_back({act.statement, same_member ? result.back().member : cluster.position_of(act.object), act.field});
-  }
-  std::stable_sort(result.begin(), result.end(), [](const auto& a, const auto& b) { return a.member < b.member; });
-  return result;
-}
-
-std::vector<Trace::Act> first_for_each_field(std::vector<Trace::Act> acts) {
-  std::set<std::pair<std::uint32_t, int>> seen;
-  std::erase_if(acts, [&](const Trace::Act& act) { return !seen.emplace(act.member, act.field).second; });
-  return acts;
+Term any_active(const std::vector<Act>& acts) {
+  if (std::ranges::any_of(acts, [](const Act& act) { return act.when.is(1); })) return 1;
+  Term any = 0;
+  for (const Act& act : acts) any = either(any, act.when);
+  return any;
 }
 
 [[gnu::noinline]] void prepare_replay(Trace& trace, Phase phase) {
   TapePlan plan{.first_free = trace.layout->slots};
   if (phase == Phase::Jump) plan.append_outputs(trace.write_terms());
+  plan.append_outputs(trace.decisions);
   for (const NodeId guard : trace.graph->guards()) plan.guards.push_back(trace.graph->term(guard));
+  // A trace that merges branches seldom fails, so it does better to run to its end, as vectors.
+  if (!trace.decisions.empty()) {
+    std::vector<Term> guards = std::exchange(plan.guards, {});
+    sort_by_site(guards);
+    std::unordered_map<NodeId, Register> places;
+    Register place = plan.append_outputs(guards);
+    for (const Term& guard : guards) places[guard.node] = place++;
+    for (const NodeId guard : trace.graph->guards()) trace.guard_registers.push_back(places[guard]);
+  }
   trace.replay = compile(*trace.graph, plan);
   trace.registers.resize(trace.replay->end);
   load_constants(*trace.replay, trace.registers.data());
@@ -51,7 +43,10 @@ int Tracer::replay(Trace& trace, const Cluster& cluster, Phase phase) {
   copy_few(cluster.slots, registers);
   registers[time_slot] = moment_.time + moment_.lead;
   registers[time_step_slot] = moment_.time_step;
-  return execute(*trace.replay, registers);
+  const int failed_guard = execute(*trace.replay, registers);
+  const std::vector<Register>& guards = trace.guard_registers;
+  if (guards.empty() || !any_is_false({std::to_address(trace.decided().end()), guards.size()})) return failed_guard;
+  return static_cast<int>(std::ranges::find_if(guards, [&](Register r) { return registers[r] == 0; }) - guards.begin());
 }
 
 bool Tracer::applies(Trace& trace, Cluster& cluster, Phase phase) {
@@ -59,16 +54,27 @@ bool Tracer::applies(Trace& trace, Cluster& cluster, Phase phase) {
 }
 
 Trace* Tracer::find(Cluster& cluster, Phase phase, Trace*& guess) {
-  if (guess && guess->repeatable && applies(*guess, cluster, phase)) return guess;
-  Trace** link = &cluster.layout->traces[static_cast<int>(phase)];
+  Trace* const trace =
+      guess && guess->repeatable && applies(*guess, cluster, phase) ? guess : search(cluster, phase, guess);
+  if (trace && !trace->decisions.empty()) {
+    const std::span<const double> decided = trace->decided();
+    (phase == Phase::Jump ? cluster.jump_decisions : cluster.step_decisions).assign(decided.begin(), decided.end());
+  }
+  return trace;
+}
+
+Trace* Tracer::search(Cluster& cluster, Phase phase, Trace*& guess) {
+  Trace** const root = &cluster.layout->traces[static_cast<int>(phase)];
+  Trace** link = root;
   for (int tried = 0; *link && tried < most_traces_tried && moment_.ties.empty(); ++tried) {
     const int failed_guard = replay(**link, cluster, phase);
     if (failed_guard == all_guards_held) return guess = *link;
     link = &(*link)->alternatives[failed_guard];
   }
   Trace* const trace = record(cluster, phase);
-  if (trace && trace->repeatable && moment_.ties.empty()) guess = *link = trace;
-  return trace;
+  if (!trace || !trace->repeatable || !moment_.ties.empty()) return trace;
+  if (link != root) misses_ = {misses_.count + 1, misses_.weight + trace->graph->size()};
+  return guess = *link = trace;
 }
 
 Trace* Tracer::record(Cluster& cluster, Phase phase) {
@@ -85,30 +91,26 @@ Trace* Tracer::record(Cluster& cluster, Phase phase) {
   cluster.publish(graph);
   cluster.published_layout = nullptr;  // the pass uses the fields as scratch space
   phase == Phase::Jump ? run_jump(pass) : phase == Phase::Step ? run_step(pass) : run_check(pass);
-  work_ += pass.operations + graph.size();
+  work_ += pass.operations + pass.speculative_operations + graph.size();
   if (pass.restructures()) {
-    keep_restructuring(cluster, pass);
+    restructuring = restructuring_of(pass, cluster);
     return nullptr;
   }
-  describe_pass(trace, cluster, pass);
+  limit_size(cluster);
+  trace.next_layout = &clusters_.present_layout(cluster);
+  describe_pass(trace, pass, cluster);
+  if (phase == Phase::Step) trace.has_equations = assume(any_active(pass.equations));
+  trace.alternatives.resize(graph.guards().size());
+
+  trace.replayed_writes = phase == Phase::Jump ? trace.writes.size() : 0;
   trace.registers.resize(trace.layout->slots);
-  for (const Trace::Write& write : trace.writes) trace.registers.push_back(write.term.value);
+  for (std::size_t i = 0; i < trace.replayed_writes; ++i) trace.registers.push_back(trace.writes[i].term.value);
+  for (const Term& decision : trace.decisions) trace.registers.push_back(decision.value);
   weight_ += graph.size() + 32;
   return &traces_.emplace_back(std::move(trace));
 }
 
-void Tracer::keep_restructuring(Cluster& cluster, Pass& pass) {
-  restructuring = {{},
-                   first_for_each_field(acts_on_members(cluster, pass.assignments)),
-                   std::move(pass.births),
-                   std::move(pass.moves),
-                   std::move(pass.terminations),
-                   std::move(pass.refutations)};
-  for (Object* member : cluster.members) forget_graph(restructuring.fields.emplace_back(member->fields));
-  for (const auto& [newcomer, span] : restructuring.births) forget_graph(newcomer->fields);
-}
-
-void Tracer::describe_pass(Trace& trace, Cluster& cluster, const Pass& pass) {
+void Tracer::limit_size(const Cluster& cluster) const {
   std::size_t scalars = 0;
   for (const Object* member : cluster.members) {
     for (const Value& field : member->fields) scalars += field.weight();
@@ -116,46 +118,11 @@ void Tracer::describe_pass(Trace& trace, Cluster& cluster, const Pass& pass) {
   if (scalars > world_.limits().scalars) {
     throw world_.limits().exceeded(&Limits::scalars, "the fields have grown too large", cluster.members[0]->type->span);
   }
-  const Graph& graph = *trace.graph;
-  trace.next_layout = &clusters_.present_layout(cluster);
-  trace.reshapes = trace.next_layout != trace.layout &&
-                   trace.next_layout->signature->essential != trace.layout->signature->essential;
-  trace.repeatable = pass.repeatable;
-  trace.alternatives.resize(graph.guards().size());
-  trace.assignments = first_for_each_field(acts_on_members(cluster, pass.assignments));
-  trace.equations = acts_on_members(cluster, pass.equations);
-
-  std::vector<std::optional<std::uint32_t>> assigned(trace.next_layout->entries.size());
-  for (std::uint32_t i = 0; i < trace.assignments.size(); ++i) {
-    assigned[trace.next_layout->first_entries[trace.assignments[i].member] + trace.assignments[i].field] = i;
-  }
-  for (std::size_t i = 0; i < assigned.size(); ++i) {
-    const Layout::Entry& entry = trace.next_layout->entries[i];
-    std::uint32_t slot = entry.first_slot;
-    const bool jumps =
-        cluster.members[entry.member] != world_.simulator() && slot < trace.next_layout->first_display_slot;
-    cluster.members[entry.member]->fields[entry.field].for_each_leaf([&](const Value& leaf) {
-      if (!leaf.is_scalar()) return;
-      const Term& term = leaf.term();
-      const bool kept = term.graph && graph[term.node].op == Op::Input && graph[term.node].operands[0] == slot;
-      if (!kept) trace.writes.push_back({slot, term, assigned[i].has_value(), jumps ? assigned[i] : std::nullopt});
-      ++slot;
-    });
-  }
-  std::sort(trace.writes.begin(), trace.writes.end(), [](const auto& a, const auto& b) { return a.slot < b.slot; });
-
-  for (const Flow& flow : pass.flows) {
-    NodeId source = flow.state.node;
-    while (graph[source].op != Op::Input) source = graph[source].operands[0];
-    const bool same_member = !trace.states.empty() && cluster.members[trace.states.back().origin.member] == flow.object;
-    const std::uint32_t member = same_member ? trace.states.back().origin.member : cluster.position_of(flow.object);
-    trace.states.push_back(
-        {flow.state, flow.rate, graph[source].operands[0], flow.follows_higher, {flow.statement, member, flow.field}});
-  }
 }
 
 void Tracer::clear() {
   traces_.clear();
+  misses_ = {};
   weight_ = 0;
 }
 

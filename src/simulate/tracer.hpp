@@ -2,21 +2,9 @@
 
 #include <deque>
 
-#include "simulate/clusters.hpp"
-#include "simulate/trace.hpp"
+#include "simulate/recording.hpp"
 
 namespace saltus {
-
-/// What a pass that creates, moves, terminates or refutes has left to do. Such a pass is never kept as a trace.
-struct Restructuring {
-  /// For each member, its fields after the pass.
-  std::vector<std::vector<Value>> fields;
-  std::vector<Trace::Act> assignments;
-  std::vector<std::pair<Object*, Span>> births;
-  std::vector<Relocation> moves;
-  std::vector<Act> terminations;
-  std::vector<Refutation> refutations;
-};
 
 /// Finds the trace that applies to a cluster, and records one if there is none.
 class Tracer {
@@ -25,7 +13,7 @@ class Tracer {
       : world_(world), rules_(rules), moment_(moment), clusters_(clusters) {}
 
   /// Tries `guess` first, and updates it. Returns null if the pass restructures the world; see `restructuring`.
-  /// The cluster's state stays as it is.
+  /// The cluster's state stays as it is, and it gets the trace's decisions.
   Trace* find(Cluster& cluster, Phase phase, Trace*& guess);
   /// Whether the guards of a trace hold.
   bool applies(Trace& trace, Cluster& cluster, Phase phase);
@@ -36,13 +24,20 @@ class Tracer {
   std::size_t weight() const { return weight_; }
   std::size_t work() const { return work_; }
 
+  /// The traces recorded because a guard had failed, and their weight.
+  struct Misses {
+    std::size_t count = 0;
+    std::size_t weight = 0;
+  };
+  const Misses& misses() const { return misses_; }
+
   Restructuring restructuring;
 
  private:
   int replay(Trace& trace, const Cluster& cluster, Phase phase);
+  Trace* search(Cluster& cluster, Phase phase, Trace*& guess);
   Trace* record(Cluster& cluster, Phase phase);
-  void keep_restructuring(Cluster& cluster, Pass& pass);
-  void describe_pass(Trace& trace, Cluster& cluster, const Pass& pass);
+  void limit_size(const Cluster& cluster) const;
 
   World& world_;
   const Rules& rules_;
@@ -51,6 +46,7 @@ class Tracer {
   std::deque<Trace> traces_;
   std::size_t weight_ = 0;
   std::size_t work_ = 0;
+  Misses misses_;
 };
 
 }  // namespace saltus

@@ -1,7 +1,6 @@
 #include "tape/execute.hpp"
 
-#include <bit>
-
+#include "tape/native.hpp"
 #include "tape/simd.hpp"
 
 namespace saltus {
@@ -69,8 +68,35 @@ SALTUS_VECTORISED void execute_regular(std::span<const Instruction> run, unsigne
 
 }  // namespace
 
+SALTUS_VECTORISED bool any_is_false(std::span<const double> values) {
+  return any_of(values.data(), values.size(), is_false);
+}
+
+SALTUS_VECTORISED bool all_of_many_are_finite(std::span<const double> values) {
+  return !any_of(values.data(), values.size(), is_not_finite);
+}
+
+void interpret_one(const Tape* tape, std::uint32_t position, double* registers) {
+  const Instruction& i = tape->code[position];
+  if (i.op == Op::Lookup) {
+    registers[i.result] = registers[tape->looked_up(i, registers[i.a])];
+  } else if (i.strides == Instruction::scattered) {
+    execute_scattered({&i + 1, i.a}, registers);
+  } else {
+    execute_regular({&i + 1, i.a}, i.strides, registers);
+  }
+}
+
+int warm_up(const Tape& tape, double* registers) {
+  // Translating costs as much as some hundred runs, and as some thousand instructions besides.
+  constexpr std::size_t runs = 150;
+  constexpr std::size_t instructions = 40'000;
+  if (++tape.times_interpreted == runs + instructions / (tape.code.size() + 1)) tape.native = translate(tape);
+  return interpret(tape, registers);
+}
+
 // Each instruction jumps straight to the next, which gives the processor one branch to predict for each of them.
-int execute(const Tape& tape, double* r) {
+int interpret(const Tape& tape, double* r) {
   // clang-format off
 #define SALTUS_LABEL(name, operands, expression) &&name,  // NOLINT(bugprone-macro-parentheses): it is a label
   static const void* const labels[] = {SALTUS_OPS(SALTUS_LABEL) &&Lookup, nullptr, nullptr, &&Require, &&Recall, &&Run};
@@ -91,13 +117,13 @@ Require:
   if (r[i->a] == 0) return static_cast<int>(i->result);
   SALTUS_NEXT;
 Recall:
-  if (std::bit_cast<std::uint64_t>(r[i->a]) != std::bit_cast<std::uint64_t>(r[i->b])) {
+  if (bits_of(r[i->a]) != bits_of(r[i->b])) {
     r[i->c] = compute(static_cast<Op>(i->strides), r[i->b] = r[i->a]);
   }
   r[i->result] = r[i->c];
   SALTUS_NEXT;
 Run:
-  i->strides == Instruction::scattered ? execute_scattered({i + 1, i->a}, r) : execute_regular({i + 1, i->a}, i->strides, r);
+  interpret_one(&tape, i - tape.code.data(), r);
   i += i->a;
   SALTUS_NEXT;
 #undef SALTUS_NEXT

@@ -19,12 +19,30 @@ inline void copy_few(std::span<const double> from, double* to) {
   }
 }
 
+// These two use the widest vectors.
+bool any_is_false(std::span<const double> values);
+bool all_of_many_are_finite(std::span<const double> values);
+
+inline bool all_are_finite(std::span<const double> values) {
+  if (values.size() >= long_vector) return all_of_many_are_finite(values);
+  return !any_of(values.data(), values.size(), is_not_finite);
+}
+
 inline void load_constants(const Tape& tape, double* registers) {
   std::copy(tape.constants.begin(), tape.constants.end(), registers + tape.first_constant);
 }
 
 /// Runs a tape once. Returns the number of the guard at which it stopped, or `all_guards_held`.
-int execute(const Tape& tape, double* registers);
+int interpret(const Tape& tape, double* registers);
+/// Runs only the Lookup or the Run at this position.
+void interpret_one(const Tape* tape, std::uint32_t position, double* registers);
+/// Interprets it, and translates it when that has cost about as much as translating does.
+int warm_up(const Tape& tape, double* registers);
+
+/// As `interpret`, in the quickest way.
+inline int execute(const Tape& tape, double* registers) {
+  return tape.native.run ? tape.native.run(registers, &tape) : warm_up(tape, registers);
+}
 
 /// The registers of many runs of one tape, side by side: a register is a row of `width` lanes.
 /// Those below `first_shared` belong to these lanes; the others are scratch space that many such blocks share.

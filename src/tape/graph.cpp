@@ -1,14 +1,11 @@
 #include "tape/graph.hpp"
 
-#include <bit>
 #include <optional>
 
 namespace saltus {
 namespace {
 
-std::uint64_t constant_bits(const GraphNode& node) {
-  return node.op == Op::Constant ? std::bit_cast<std::uint64_t>(node.value) : 0;
-}
+std::uint64_t constant_bits(const GraphNode& node) { return node.op == Op::Constant ? bits_of(node.value) : 0; }
 
 std::size_t hash(const GraphNode& node) {
   std::uint64_t mixed = constant_bits(node) + static_cast<std::uint64_t>(node.op);
@@ -32,6 +29,21 @@ std::optional<Term> operand_of(Op op, const Term& term) {
   return term.graph->term((*term.graph)[term.node].operands[0]);
 }
 
+bool is_negation(const Term& a, const Term& b) {
+  const std::optional<Term> negated = operand_of(Op::Not, a);
+  return negated && identical(*negated, b);
+}
+
+/// A chain of selections without the one on `condition`, if that is near its start.
+std::optional<Term> without_selection(const Term& chain, const Term& condition, int reach = 8) {
+  if (reach == 0 || !operand_of(Op::Select, chain)) return std::nullopt;
+  const GraphNode node = (*chain.graph)[chain.node];
+  const auto operand = [&](int i) { return chain.graph->term(node.operands[i]); };
+  if (node.operands[0] == condition.node) return operand(2);
+  const std::optional<Term> rest = without_selection(operand(2), condition, reach - 1);
+  return rest ? std::optional(apply(Op::Select, operand(0), operand(1), *rest)) : std::nullopt;
+}
+
 std::optional<Term> simplify(Op op, const Term& a, const Term& b, const Term& c) {
   switch (op) {
     case Op::Negate:
@@ -49,16 +61,21 @@ std::optional<Term> simplify(Op op, const Term& a, const Term& b, const Term& c)
       if (b.is(2)) return a * a;
       break;
     case Op::Same:
+    case Op::SameBits:
       if (identical(a, b)) return Term(1);
       break;
     case Op::And:
     case Op::Or:
       if (a.is_constant()) return (a.value != 0) == (op == Op::And) ? b : a;
       if (b.is_constant()) return (b.value != 0) == (op == Op::And) ? a : b;
+      if (identical(a, b)) return a;
+      if (is_negation(a, b) || is_negation(b, a)) return Term(op == Op::Or);
       break;
     case Op::Select:
       if (a.is_constant()) return a.value != 0 ? b : c;
       if (identical(b, c)) return b;
+      if (b.is(1) && identical(c, 0)) return a;
+      if (const auto shorter = without_selection(c, a)) return apply(Op::Select, a, b, *shorter);
       break;
     default: break;
   }
@@ -107,9 +124,20 @@ bool assume(const Term& condition) {
   return holds;
 }
 
+Term known(const Term& condition) {
+  if (condition.is_constant()) return condition;
+  const Term truth = condition.value != 0 ? condition : !condition;
+  return (*truth.graph)[truth.node].assumed ? Term(condition.value) : condition;
+}
+
 double pin(const Term& term) {
   assume(apply(Op::Same, term, term.value));
   return term.value;
+}
+
+void sort_by_site(std::span<Term> terms) {
+  std::ranges::sort(
+      terms, {}, [](const Term& term) { return std::pair(term.graph ? (*term.graph)[term.node].site : 0, term.node); });
 }
 
 Term Graph::input(std::uint32_t number, double value, bool flows) {
@@ -144,7 +172,9 @@ NodeId Graph::intern(GraphNode node) {
   for (; index_[place] != no_node; place = (place + 1) & mask) {
     if (alike(nodes_[index_[place]], node)) return index_[place];
   }
-  node.site = site_;
+  // Like work on like operands gets one site, even where the evaluator has set none.
+  node.site = node.op == Op::Constant ? 0 : site_ + static_cast<std::uint32_t>(node.op);
+  for (int i = 0; i < arity(node.op); ++i) node.site = node.site * 0x9E3779B1 + nodes_[node.operands[i]].site;
   index_[place] = size();
   nodes_.push_back(node);
   return index_[place];

@@ -36,7 +36,12 @@ Term lookup(const Term& index, std::span<const Term> table);
 bool assume(const Term& condition);
 /// The value of a term now, kept as a guard likewise.
 double pin(const Term& term);
+/// The condition as a constant, if a guard has settled it.
+Term known(const Term& condition);
 
+inline Term both(const Term& a, const Term& b) { return apply(Op::And, a, b); }
+inline Term either(const Term& a, const Term& b) { return apply(Op::Or, a, b); }
+inline Term operator!(const Term& a) { return apply(Op::Not, a); }
 inline Term operator-(const Term& a) { return apply(Op::Negate, a); }
 inline Term operator+(const Term& a, const Term& b) { return apply(Op::Add, a, b); }
 inline Term operator-(const Term& a, const Term& b) { return apply(Op::Subtract, a, b); }
@@ -47,7 +52,7 @@ struct GraphNode {
   Op op = Op::Constant;
   bool flows = false;
   bool assumed = false;
-  /// Which expression made it. Nodes of one site are candidates for running as a vector.
+  /// Which expression made it, and from what. Nodes of one site are candidates for running as a vector.
   std::uint32_t site = 0;
   /// An input keeps its number in the first, and a lookup its table in the second.
   NodeId operands[3] = {0, 0, 0};
@@ -77,6 +82,7 @@ class Graph {
   /// Conditions that held when they were assumed, in that order.
   const std::vector<NodeId>& guards() const { return guards_; }
   void set_site(std::uint32_t site) { site_ = site; }
+  void set_site(const void* code) { site_ = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(code)); }
 
   template <class Visit>
   void for_each_operand(NodeId id, Visit visit) const {
@@ -126,8 +132,11 @@ class Graph {
 
 inline bool Term::flows() const { return graph && (*graph)[node].flows; }
 
+/// Puts like terms side by side, in the order in which they were made, so that they can be computed as vectors.
+void sort_by_site(std::span<Term> terms);
+
 inline bool identical(const Term& a, const Term& b) {
-  return a.graph == b.graph && (a.graph ? a.node == b.node : a.value == b.value);
+  return a.graph == b.graph && (a.graph ? a.node == b.node : bits_of(a.value) == bits_of(b.value));
 }
 
 }  // namespace saltus

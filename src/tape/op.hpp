@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -23,6 +24,8 @@ inline double wrapped_product(double a, double b) {
   if (std::abs(a * b) <= 2147483647.0) return a * b + 0.0;
   return static_cast<std::int32_t>(static_cast<std::int64_t>(to_integer(a)) * to_integer(b));
 }
+
+inline std::uint64_t bits_of(double x) { return std::bit_cast<std::uint64_t>(x); }
 
 /// The scalar operations: name, number of operands, and the result in terms of `a`, `b` and `c`.
 // clang-format off
@@ -64,6 +67,7 @@ inline double wrapped_product(double a, double b) {
   OP(LessEqual, 2, a <= b ? 1.0 : 0.0)                                        \
   OP(Equal, 2, a == b ? 1.0 : 0.0)                                            \
   OP(Same, 2, ((a == b) | ((a != a) & (b != b))) ? 1.0 : 0.0)                 \
+  OP(SameBits, 2, bits_of(a) == bits_of(b) ? 1.0 : 0.0)                       \
   OP(Finite, 1, std::abs(a) < HUGE_VAL ? 1.0 : 0.0)                           \
   OP(Outweighs, 2, std::abs(a) > std::abs(b) ? 1.0 : 0.0)                     \
   OP(Not, 1, 1.0 - a)                                                         \

@@ -24,6 +24,11 @@ Term Rewriter::at(NodeId original) {
   return *results_[original];
 }
 
+Term Rewriter::afresh(NodeId original) {
+  from_.for_each_operand(original, [&](NodeId operand) { at(operand); });
+  return repeat(from_[original]);
+}
+
 std::vector<Term> Rewriter::guards() {
   std::vector<Term> results;
   for (const NodeId guard : from_.guards()) results.push_back(at(guard));

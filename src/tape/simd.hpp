@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <vector>
 
@@ -31,6 +33,27 @@ constexpr std::size_t round_up_to_vector(std::size_t count) {
     for (std::size_t i = 0; i < vector_width; ++i) rows[first + i] = value;
   }
 }
+
+/// Written without an early exit, so that it runs as vectors.
+template <class Test>
+[[gnu::always_inline]] inline bool any_of(const double* values, std::size_t count, const Test& test) {
+  const std::size_t whole = count < long_vector ? 0 : count / vector_width * vector_width;
+  std::uint64_t any = 0;
+  if (whole > 0) {
+    std::uint64_t found[vector_width] = {};
+#pragma GCC unroll 4
+    for (std::size_t first = 0; first < whole; first += vector_width) {
+#pragma GCC unroll 1
+      for (std::size_t i = 0; i < vector_width; ++i) found[i] |= test(values[first + i]) ? ~std::uint64_t{0} : 0;
+    }
+    for (const std::uint64_t lane : found) any |= lane;
+  }
+  for (std::size_t i = whole; i < count; ++i) any |= test(values[i]);
+  return any != 0;
+}
+
+inline constexpr auto is_false = [](double x) { return x == 0; };
+inline constexpr auto is_not_finite = [](double x) { return !(std::abs(x) < HUGE_VAL); };
 
 template <class T>
 struct CacheLineAllocator {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "tape/graph.hpp"
@@ -15,6 +16,10 @@ inline constexpr Register no_register = ~Register{0};
 /// A Recall has its operation in `strides`, and keeps the last operand in `b` and the last result in `c`.
 /// A Run says that the next `a` instructions are independent and share an operation.
 struct Instruction {
+  /// How many registers it reads, not counting those of a table or a Recall's memory.
+  int operands() const { return op == Op::Require || op == Op::Recall ? 1 : arity(op); }
+  Register operand(int k) const { return k == 0 ? a : k == 1 ? b : c; }
+
   Op op = Op::Copy;
   /// In a Run: bit i is set if operand i steps by one register and clear if it stays. See also `scattered`.
   std::uint8_t strides = 0;
@@ -27,8 +32,18 @@ struct Instruction {
   static constexpr std::uint8_t scattered = 0xFF;
 };
 
+struct Tape;
+
+/// A tape as machine code, if `run` is not null.
+struct NativeCode {
+  int (*run)(double* registers, const Tape* tape) = nullptr;
+  std::shared_ptr<void> memory{};
+};
+
 /// Straight-line register code.
 struct Tape {
+  /// The registers from here on mean nothing once the tape has run.
+  Register first_temporary() const { return first_constant + constants.size(); }
   Register looked_up(const Instruction& lookup, double index) const {
     return tables[lookup.b + 1 + table_position(index, tables[lookup.b])];
   }
@@ -41,6 +56,10 @@ struct Tape {
   Register first_constant = 0;
   /// One past the last register in use.
   Register end = 0;
+
+  /// `execute` translates a tape that it has run often enough.
+  mutable NativeCode native;
+  mutable std::size_t times_interpreted = 0;
 };
 
 /// What a tape is to compute, and where its values live.

@@ -14,7 +14,19 @@ namespace {
 using Kind = Value::Kind;
 
 bool all_are(Kind kind, const Call& call) {
-  return std::all_of(call.arguments.begin(), call.arguments.end(), [&](const Value& v) { return v.kind() == kind; });
+  return std::all_of(call.arguments.begin(), call.arguments.end(), [&](const Value& v) { return v.is(kind); });
+}
+
+Term all_are_integers(const Call& call) {
+  Term all = 1;
+  for (const Value& argument : call.arguments) all = both(all, argument.is_integer());
+  return all;
+}
+
+/// `wrapped` in place of a real result, if `integers` holds.
+template <class Wrapped>
+Value integer_or(Value real, const Term& integers, const Wrapped& wrapped) {
+  return integers.is(0) ? real : Value::integer_if(integers, apply(Op::Select, integers, wrapped(), real.term()));
 }
 
 enum class Lengths { MustMatch, Shorter };
@@ -69,8 +81,8 @@ Term modulo(const Term& x, const Term& period, const Term&) { return x - period 
 /// Integers give an integer, wrapped to 32 bits.
 template <Value (*as_real)(const Call&)>
 Value keeping_integers(const Call& call) {
-  Value result = as_real(call);
-  return all_are(Kind::Integer, call) ? Value::integer(apply(Op::Wrap, result.term())) : result;
+  const Value result = as_real(call);
+  return integer_or(result, all_are_integers(call), [&] { return apply(Op::Wrap, result.term()); });
 }
 
 void require_divisor(const Call& call) {
@@ -104,8 +116,10 @@ Value sum_or_difference(const Call& call) {
 }
 
 Value product(const Call& call) {
-  if (all_are(Kind::Integer, call)) return Value::integer(apply(Op::WrappedProduct, call[0].term(), call[1].term()));
-  if (!all_are(Kind::Vector, call)) return by_element(Op::Multiply, call);
+  if (!all_are(Kind::Vector, call)) {
+    return integer_or(by_element(Op::Multiply, call), all_are_integers(call),
+                      [&] { return apply(Op::WrappedProduct, call[0].term(), call[1].term()); });
+  }
   if (call.dialect == Dialect::Class) throw call.refusal("a number on one side", "use dot(u, v) or u .* v");
   return matrix_product(call);
 }
@@ -145,7 +159,7 @@ Value comparison(const Call& call) {
   const Value& b = call[reversed ? 0 : 1];
   if (a.is_number() && b.is_number()) return Value::boolean(apply(op, a.term(), b.term()));
   if (!all_are(Kind::Reference, call) || !a.identity() || !b.identity()) {
-    throw call.refusal("two numbers", a.kind() == Kind::Boolean ? "write a < b < c as a < b && b < c" : "");
+    throw call.refusal("two numbers", a.is(Kind::Boolean) ? "write a < b < c as a < b && b < c" : "");
   }
   return Value::boolean(op == Op::Less ? a.identity()->id < b.identity()->id : a.identity()->id <= b.identity()->id);
 }

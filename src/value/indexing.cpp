@@ -13,7 +13,7 @@ void require_valid(const Value& vector, const Value& index) {
                 vector.is_number() ? "a product needs `*`, as in k*(x + 1)" : "");
   }
   const Term& i = index.term();
-  if (!index.is_number() || (index.kind() == Value::Kind::Real && !assume(apply(Op::Equal, apply(Op::Floor, i), i)))) {
+  if (!index.is_number() || (!index.is_integer().is(1) && !assume(apply(Op::Equal, apply(Op::Floor, i), i)))) {
     throw Error(fmt::format("an index must be a whole number, but this is {}", describe(index)), "floor(x) gives one");
   }
   if (!assume(apply(Op::And, apply(Op::LessEqual, 0, i), apply(Op::Less, i, static_cast<double>(vector.size()))))) {
@@ -22,28 +22,21 @@ void require_valid(const Value& vector, const Value& index) {
   }
 }
 
-bool alike(const Value& a, const Value& b) {
-  if (a.is_number()) return b.is_number();
-  if (a.kind() != b.kind()) return false;
-  return a.is_scalar() ||
-         (a.is_vector() && std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), alike));
-}
-
 Value look_up(const std::vector<const Value*>& candidates, const Term& index) {
   Value chosen = *candidates[static_cast<std::size_t>(index.value)];
-  for (std::size_t k = 0; chosen.is_vector() && k < chosen.size(); ++k) {
+  for (std::size_t k = 0; chosen.is_compound() && k < chosen.size(); ++k) {
     std::vector<const Value*> column;
     column.reserve(candidates.size());
     for (const Value* candidate : candidates) column.push_back(&(*candidate)[k]);
     chosen.item_to_change(k) = look_up(column, index);
   }
-  if (chosen.is_vector()) return chosen;
+  if (!chosen.is_scalar()) return chosen;
 
   std::vector<Term> terms;
   std::vector<Term> integers;
   for (const Value* candidate : candidates) {
     terms.push_back(candidate->term());
-    integers.emplace_back(candidate->kind() == Value::Kind::Integer);
+    integers.push_back(candidate->is_integer());
   }
   assume(lookup(index, integers));  // the kind of the result is part of the recording
   chosen.set_term(lookup(index, terms));
@@ -53,7 +46,7 @@ Value look_up(const std::vector<const Value*>& candidates, const Term& index) {
 Value item_at(const Value& vector, const Value& index) {
   require_valid(vector, index);
   const Value::Items& items = vector.items();
-  const auto like_first = [&](const Value& item) { return alike(items[0], item); };
+  const auto like_first = [&](const Value& item) { return have_one_shape(items[0], item); };
   if (index.term().is_constant() || !std::all_of(items.begin(), items.end(), like_first)) {
     return items[static_cast<std::size_t>(pin(index.term()))];
   }

@@ -21,6 +21,14 @@ int Symbols::intern(std::string_view text) {
 
 std::string Identity::id_text() const { return fmt::format("#{}", fmt::join(id, ".")); }
 
+Value Value::integer_if(const Term& is_integer, const Term& term) {
+  Value number{is_integer.value != 0 ? Kind::Integer : Kind::Real, term, nullptr};
+  if (known(is_integer).is_constant()) return number;
+  number.term_ = {term.value, is_integer.graph, is_integer.graph->node_of(term)};
+  number.is_integer_ = is_integer.node;
+  return number;
+}
+
 Value Value::symbol(Kind kind, Symbols& symbols, std::string_view text) {
   return {kind, Term(symbols.intern(text)), std::shared_ptr<void>(std::shared_ptr<void>(), &symbols)};  // not owned
 }
@@ -55,6 +63,23 @@ bool same(const Value& a, const Value& b) {
   if (a.is_scalar()) return compute(Op::Same, a.number(), b.number()) != 0;
   if (!a.is_compound()) return a.identity() == b.identity();
   return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), same);
+}
+
+bool have_one_shape(const Value& a, const Value& b) {
+  if (a.is_number() || b.is_number()) return a.is_number() && b.is_number();
+  if (a.kind() != b.kind()) return false;
+  if (!a.is_compound()) return a.is_scalar() || a.identity() == b.identity();
+  return std::ranges::equal(a.items(), b.items(), have_one_shape);
+}
+
+Value select(const Term& condition, Value if_true, const Value& if_false) {
+  const Term term = apply(Op::Select, condition, if_true.term(), if_false.term());
+  if (if_true.is_number())
+    return Value::integer_if(apply(Op::Select, condition, if_true.is_integer(), if_false.is_integer()), term);
+  if_true.set_term(term);
+  for (std::size_t i = 0; if_true.is_compound() && i < if_true.size(); ++i)
+    if_true.item_to_change(i) = select(condition, if_true[i], if_false[i]);
+  return if_true;
 }
 
 std::string to_text(const Value& value) {

@@ -55,6 +55,8 @@ class Value {
   Value() = default;
   static Value integer(const Term& term) { return {Kind::Integer, term, nullptr}; }
   static Value real(const Term& term) { return {Kind::Real, term, nullptr}; }
+  /// A number whose kind, too, may be another when the recording runs.
+  static Value integer_if(const Term& is_integer, const Term& term);
   static Value boolean(const Term& term) { return {Kind::Boolean, term, nullptr}; }
   /// A string or class name. The symbols must outlive it.
   static Value symbol(Kind kind, Symbols& symbols, std::string_view text);
@@ -62,7 +64,15 @@ class Value {
   static Value compound(Kind kind, Items items);
   static Value vector(Items items) { return compound(Kind::Vector, std::move(items)); }
 
-  Kind kind() const { return kind_; }
+  /// If it could be another, asking makes it a guard. `is_integer` and `is` avoid that.
+  Kind kind() const {
+    if (is_integer_ != no_node) assume(is_integer());
+    return kind_;
+  }
+  bool is(Kind wanted) const { return (wanted > Kind::Real ? kind_ : kind()) == wanted; }
+  Term is_integer() const {
+    return is_integer_ == no_node ? Term(kind_ == Kind::Integer) : term_.graph->term(is_integer_);
+  }
   bool is_number() const { return kind_ <= Kind::Real; }
   bool is_scalar() const { return kind_ <= Kind::Class; }
   bool is_compound() const { return kind_ >= Kind::Vector; }
@@ -71,8 +81,11 @@ class Value {
 
   const Term& term() const { return term_; }
   double number() const { return term_.value; }
-  /// Replaces a scalar's content and keeps its kind.
-  void set_term(const Term& term) { term_ = term; }
+  /// Replaces a scalar's content and keeps the kind that it has now.
+  void set_term(const Term& term) {
+    term_ = term;
+    is_integer_ = no_node;
+  }
   /// Of a string, a class name or the result of `format`.
   std::string text() const;
   /// Null for a reference to nothing.
@@ -121,12 +134,19 @@ class Value {
   Items& own_items();
 
   Kind kind_ = Kind::Integer;
+  /// In the graph of the term, if the kind is not constant.
+  NodeId is_integer_ = no_node;
   Term term_;
   std::shared_ptr<void> payload_;
 };
 
 /// Whether they are the same in kind, shape and content now. NaN is the same as NaN.
 bool same(const Value& a, const Value& b);
+
+/// Whether they differ only in their scalars, and in which numbers are integers.
+bool have_one_shape(const Value& a, const Value& b);
+/// One of two values that have one shape.
+Value select(const Term& condition, Value if_true, const Value& if_false);
 
 /// As it would be written in a model, cut short if it is long.
 std::string to_text(const Value& value);

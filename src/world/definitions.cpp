@@ -6,7 +6,7 @@ namespace saltus {
 
 void Definitions::add(const Statement& equation, const Place& place) {
   Binding binding{&equation, place, evaluator_.scope};
-  if (const std::optional<std::size_t> clash = places_.add(place, bindings_.size())) {
+  if (const std::optional<std::size_t> clash = places_.add(place, bindings_.size(), binding.scope.active)) {
     if (rules_.semantics == Semantics::Of2015) throw two_writes(place.name(), *bindings_[*clash].statement, equation);
     repeats_.emplace_back(std::move(binding), *clash);
     return;
@@ -16,10 +16,8 @@ void Definitions::add(const Statement& equation, const Place& place) {
 }
 
 void Definitions::discard(const PlaceIndex& places) {
-  for (std::size_t i = 0; i < bindings_.size(); ++i) {
-    if (places.find_overlap(bindings_[i].place)) progress_[i] = Progress::Done;
-  }
-  std::erase_if(repeats_, [&](const auto& repeat) { return progress_[repeat.second] == Progress::Done; });
+  for (Binding& binding : bindings_) binding.scope.active = both(binding.scope.active, !places.covers(binding.place));
+  std::erase_if(repeats_, [&](const auto& repeat) { return bindings_[repeat.second].scope.active.is(0); });
 }
 
 void Definitions::solve() {
@@ -51,8 +49,10 @@ void Definitions::solve(std::size_t number) {
   progress_[number] = Progress::Started;
   started_.push_back(number);
   try {
-    binding.blamed([&] {
-      evaluator_.store(binding.place, evaluator_.evaluate(binding.right_side(), binding.scope), *binding.statement);
+    const Temporarily inside(evaluator_.scope, binding.scope);
+    evaluator_.when(binding.scope.active, [&] {
+      binding.blamed(
+          [&] { evaluator_.store(binding.place, evaluator_.evaluate(binding.right_side()), *binding.statement); });
     });
   } catch (...) {  // the reader may have been only speculating, and carry on
     progress_[number] = Progress::Waiting;

@@ -9,18 +9,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-/// Removes the locals bound since it was made.
-class LocalsFrame {
- public:
-  explicit LocalsFrame(Scope& scope) : scope_(scope), size_(scope.locals.size()) {}
-  LocalsFrame(const LocalsFrame&) = delete;
-  ~LocalsFrame() { scope_.locals.resize(size_); }
-
- private:
-  Scope& scope_;
-  std::size_t size_;
-};
-
 /// `if_true` or `if_false`, in the shape of the first. A number stands for a vector of itself.
 Value selected(const Term& condition, Value if_true, const Value& if_false) {
   if (if_true.is_scalar()) return Value::real(apply(Op::Select, condition, if_true.term(), if_false.term()));
@@ -33,7 +21,7 @@ Value selected(const Term& condition, Value if_true, const Value& if_false) {
 }  // namespace
 
 void Evaluator::count_operations(std::size_t count, Span span) {
-  if ((pass_.operations += count) > pass_.world.limits().operations) {
+  if (((speculating_ ? pass_.speculative_operations : pass_.operations) += count) > pass_.world.limits().operations) {
     throw pass_.world.limits().exceeded(&Limits::operations, "there is too much to compute", span);
   }
 }
@@ -112,7 +100,7 @@ Value Evaluator::evaluate_kind(const Expression& expression) {
 }
 
 Value Evaluator::call(const Function& function, std::span<const Value> arguments, const void* site) {
-  pass_.graph.set_site(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(site)));
+  pass_.graph.set_site(site);
   const NodeId nodes_before = pass_.graph.size();
   Value result = function.apply({function.name, arguments, scope.self->type->dialect, pass_.world.limits()});
   const std::size_t read = function.name == "length" || arguments.empty() ? 1 : arguments[0].weight();
@@ -142,39 +130,58 @@ Value Evaluator::evaluate_chain(const Expression& chain) {
 }
 
 Term Evaluator::truth_of(const Value& value, Span span) const {
-  if (value.kind() == Value::Kind::Boolean) return value.term();
+  if (value.is(Value::Kind::Boolean)) return value.term();
   throw Error(span, fmt::format("a condition must be true or false, but this is {}", describe(value)),
               value.is_number() ? "compare it with something, as in x > 0" : "");
 }
 
-bool Evaluator::decide(const Expression& condition) { return assume(truth_of(evaluate(condition), condition.span)); }
+Term Evaluator::truth_of(const Expression& condition) { return truth_of(evaluate(condition), condition.span); }
 
-/// Evaluates what is not needed now but may be when the recording runs. Nothing if that would fail or have an effect.
-std::optional<Value> Evaluator::speculate(const Expression& expression) {
+Term Evaluator::branch_on(const Term& condition) const {
+  return pass_.rules.merges_branches ? known(condition) : Term(assume(condition));
+}
+
+/// Does what is not needed now but may be when the recording runs. False if that would fail or have an effect.
+bool Evaluator::speculate(const std::function<void()>& work) {
   const Temporarily speculating(speculating_, true);
   try {
-    return evaluate(expression);
+    work();
+    return true;
   } catch (const Error&) {
-    return std::nullopt;
+    return false;
   } catch (const NotRepeatable&) {
-    return std::nullopt;
+    return false;
   }
 }
 
+/// Nothing if it is not needed now and the speculation fails.
+std::optional<Value> Evaluator::evaluate_if(const Term& needed, const Expression& expression) {
+  const Temporarily narrowed(scope.active, both(scope.active, needed));
+  if (needed.value != 0) return evaluate(expression);
+  std::optional<Value> value;
+  speculate([&] { value = evaluate(expression); });
+  return value;
+}
+
+void Evaluator::require_active() const {
+  if (speculating_) throw NotRepeatable();
+}
+
 void Evaluator::note_effect() {
-  if (speculating_ || pass_.moment.trial) throw NotRepeatable();
+  require_active();
+  if (pass_.moment.trial) throw NotRepeatable();
   pass_.repeatable = false;
 }
 
 /// The whole condition becomes one term where possible, so that `x <= 0 && x' < 0` is one guard and not two.
 Value Evaluator::evaluate_logic(const Expression& logic) {
   const Op op = logic.kind == Kind::And ? Op::And : Op::Or;
-  Term result = truth_of(evaluate(logic.operands[0]), logic.operands[0].span);
+  Term result = truth_of(logic.operands[0]);
   for (const Expression& operand : std::span(logic.operands).subspan(1)) {
     const bool decided = (result.value != 0) == (op == Op::Or);
     if (decided && result.is_constant()) break;
-    const std::optional<Value> next = decided ? speculate(operand) : evaluate(operand);
-    if (next && next->kind() == Value::Kind::Boolean) {
+    const std::optional<Value> next = evaluate_if(op == Op::And ? result : !result, operand);
+    if (next && next->is(Value::Kind::Boolean)) {
       result = apply(op, result, next->term());
       continue;
     }
@@ -186,27 +193,28 @@ Value Evaluator::evaluate_logic(const Expression& logic) {
   return Value::boolean(result);
 }
 
+Term Evaluator::equal_numbers(const Value& a, const Value& b, Span span) {
+  const bool flows = a.term().flows() || b.term().flows();
+  for (const auto& [first, second] : pass_.moment.ties) {
+    if (!flows || std::minmax(first, second) != std::minmax(a.term().value, b.term().value)) continue;
+    note_effect();
+    return 1;
+  }
+  const Term same_size = apply(Op::Equal, a.term(), b.term());
+  if (flows && pass_.rules.flowing_values_have_no_kind) return same_size;
+  const Term same_kind = apply(Op::Same, a.is_integer(), b.is_integer());
+  if (!same_kind.is(1) && !pass_.world.has_warned(span) && assume(both(scope.active, both(!same_kind, same_size))))
+    pass_.world.warn(integer_never_equals_real(span));
+  return both(same_kind, same_size);
+}
+
 Term Evaluator::equal(const Value& a, const Value& b, Span span) {
   if (a.is_text() && b.is_text() && !(a.is_scalar() && b.is_scalar())) {
     for (const Value* text : {&a, &b}) text->for_each_leaf([](const Value& leaf) { pin(leaf.term()); });
     return a.text() == b.text();
   }
-  if (a.is_number() && b.is_number()) {
-    const bool flows = a.term().flows() || b.term().flows();
-    for (const auto& [first, second] : pass_.moment.ties) {
-      if (!flows || std::minmax(first, second) != std::minmax(a.term().value, b.term().value)) continue;
-      note_effect();
-      return 1;
-    }
-    if (a.kind() != b.kind() && !(flows && pass_.rules.flowing_values_have_no_kind)) {
-      if (!pass_.world.has_warned(span) && !speculating_ && assume(apply(Op::Equal, a.term(), b.term()))) {
-        pass_.world.warn(integer_never_equals_real(span));
-      }
-      return 0;
-    }
-  } else if (a.kind() != b.kind()) {
-    return 0;
-  }
+  if (a.is_number() && b.is_number()) return equal_numbers(a, b, span);
+  if (a.is_number() || b.is_number() || a.kind() != b.kind()) return 0;
   if (a.is_scalar()) return apply(Op::Equal, a.term(), b.term());
   if (!a.is_compound()) return a.identity() == b.identity();
   Term all = a.size() == b.size();
@@ -248,9 +256,9 @@ Value Evaluator::evaluate_sum(const Expression& sum) {
   Term any_vector = 0;
   for (const Value& item : items.items()) {
     scope.locals[variable].second = item;
-    const Term wanted = sum.operands.size() == 3 ? truth_of(evaluate(sum.operands[2]), sum.operands[2].span) : 1;
+    const Term wanted = sum.operands.size() == 3 ? truth_of(sum.operands[2]) : 1;
     if (wanted.is(0)) continue;
-    const std::optional<Value> term = wanted.value != 0 ? evaluate(sum.operands[0]) : speculate(sum.operands[0]);
+    const std::optional<Value> term = evaluate_if(wanted, sum.operands[0]);
     const bool selectable = term && term->all_leaves(std::mem_fn(&Value::is_number)) &&
                             (pair[0].is_scalar() || term->is_scalar() || term->weight() == pair[0].weight());
     if (!selectable && !assume(wanted)) continue;
@@ -277,7 +285,7 @@ Value Evaluator::evaluate_operation(const Expression& operation) {
     throw Error("this formula multiplies two vectors whose size was not known when it was worked out",
                 "write their initial values as vectors, such as (0, 0, 0)");
   }
-  pass_.graph.set_site(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&operation)));
+  pass_.graph.set_site(&operation);
   return by_element(op, {"this formula", values, Dialect::Model, pass_.world.limits()});
 }
 

@@ -32,13 +32,14 @@ Value children_of(const Object& object) {
                      [](Object* a, Object* b) { return scrambled_rank(a->id) < scrambled_rank(b->id); });
   }
   Value::Items references;
+  references.reserve(children.size());
   for (Object* child : children) references.push_back(child->reference());
   return Value::compound(Value::Kind::List, std::move(references));
 }
 
 /// Its scalars, with a formatted text as one.
 std::size_t size_of(const Value& value) {
-  if (!value.is_vector()) return value.kind() == Value::Kind::List ? 0 : 1;
+  if (!value.is_vector()) return value.is(Value::Kind::List) ? 0 : 1;
   std::size_t size = 0;
   for (const Value& item : value.items()) size += size_of(item);
   return size;
@@ -50,7 +51,7 @@ Value Evaluator::read(const Place& place, Span span) {
   if (place.object == pass_.world.simulator() && place.field == SimulatorField::Time) return Value::real(pass_.time);
   if (before_read) before_read(place);
   const Value& value = place.object->fields[place.field];
-  if (place.object->under_construction && value.kind() == Value::Kind::Reference && !value.identity()) {
+  if (place.object->under_construction && value.is(Value::Kind::Reference) && !value.identity()) {
     throw Error(
         span, fmt::format("`{}` has no value yet, because its object is still being created", place.declaration().name),
         "put its initial value before the one that needs it");
@@ -144,7 +145,16 @@ std::optional<Place> Evaluator::place_of(const Expression& target) {
   return pass_.rules.fixed_settings[field] ? std::nullopt : std::optional(Place{&object, field});
 }
 
+void Evaluator::overwrite(const Place& place, Value value) const {
+  if (!scope.active.is_constant() && have_one_shape(value, place.value())) {
+    place.store(select(scope.active, std::move(value), place.value()));
+  } else if (assume(scope.active)) {
+    place.store(std::move(value));
+  }
+}
+
 void Evaluator::store(const Place& place, Value value, const Statement& statement) {
+  set_site(&statement);
   if (place.object == pass_.world.simulator() && place.field == SimulatorField::Time) {
     // A loop that passes the time on to all children meets the simulator too.
     if (value.is_number() && assume(apply(Op::Same, value.term(), pass_.time))) return;
@@ -159,7 +169,7 @@ void Evaluator::store(const Place& place, Value value, const Statement& statemen
                 fmt::format("`{}` is {}, and cannot become {}", place.name(), describe(old), describe(value)),
                 "a field keeps its size; give it an initial value of the size that it needs");
   }
-  place.store(std::move(value));
+  overwrite(place, std::move(value));
 }
 
 Value Evaluator::create(const Expression& creation, std::string_view name) {
@@ -177,6 +187,7 @@ Value Evaluator::create(const Expression& creation, std::string_view name) {
                             Limits::creation_depth),
                 "an initial value always runs, so create the next object under a condition instead");
   }
+  require_active();
   if (pass_.moment.trial) throw NotRepeatable();
   try {
     Object& object = pass_.world.begin_object(type, scope.self, name.empty() ? type.name : name);

@@ -6,10 +6,38 @@
 
 namespace saltus {
 
-/// Where an expression was written: whose code it is, and the values of the loop variables around it.
+/// Gives a variable another value until the end of the block.
+template <class T>
+class [[nodiscard]] Temporarily {
+ public:
+  Temporarily(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+  Temporarily(const Temporarily&) = delete;
+  Temporarily& operator=(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = std::move(saved_); }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+/// Where an expression was written: whose code it is, and the loop variables and branches around it.
 struct Scope {
   Object* self = nullptr;
   std::vector<std::pair<int, Value>> locals{};
+  /// Whether those branches are taken.
+  Term active = 1;
+};
+
+/// Removes the locals bound since it was made.
+class LocalsFrame {
+ public:
+  explicit LocalsFrame(Scope& scope) : scope_(scope), size_(scope.locals.size()) {}
+  LocalsFrame(const LocalsFrame&) = delete;
+  ~LocalsFrame() { scope_.locals.resize(size_); }
+
+ private:
+  Scope& scope_;
+  std::size_t size_;
 };
 
 /// Evaluates expressions for a pass.
@@ -19,19 +47,33 @@ class Evaluator {
 
   Value evaluate(const Expression& expression);
   Value evaluate(const Expression& expression, const Scope& in);
-  /// Decides a condition, which the recording keeps as a guard.
-  bool decide(const Expression& condition);
+  Term truth_of(const Expression& condition);
+  /// A condition to branch on: itself if branches are merged, and otherwise its truth now, kept as a guard.
+  Term branch_on(const Term& condition) const;
+  /// Runs `work` as code that is active on this condition, and returns whether it ran to its end. If the condition is
+  /// false now, the work is speculation: where it would fail or have an effect, a guard keeps the condition false.
+  template <class Work>
+  bool when(const Term& condition, const Work& work) {
+    const Temporarily narrowed(scope.active, known(condition));
+    if (scope.active.value != 0) return work(), true;
+    return !scope.active.is_constant() && (speculate(work) || assume(scope.active));
+  }
+  /// Ends any speculation, before something that a recording cannot select.
+  void require_active() const;
   Term equal(const Value& a, const Value& b, Span span);
   Value collection(const Expression& expression);
   /// The object that an expression gives, which must be `self` or a child of it.
   Object& own_object(const Expression& expression, std::string_view action);
   /// Nothing if it is a setting that the user has fixed.
   std::optional<Place> place_of(const Expression& target);
-  /// Stores a value, if the rules allow one of its size there.
+  /// Stores a value, for the cases in which the scope is active.
+  void overwrite(const Place& place, Value value) const;
+  /// Likewise, if the rules allow one of its size there.
   void store(const Place& place, Value value, const Statement& statement);
   /// `name` is the field that will hold it, if any.
   Value create(const Expression& creation, std::string_view name);
   void construct(Object& object, const Value::Items& arguments);
+  void set_site(const void* code) { pass_.graph.set_site(code); }
   void count_operations(std::size_t count, Span span);
 
   /// Called before a place is read, so that its definition can be evaluated first.
@@ -59,7 +101,9 @@ class Evaluator {
   Value draw(const Expression& expression);
   Value print(const Expression& expression);
   Term truth_of(const Value& value, Span span) const;
-  std::optional<Value> speculate(const Expression& expression);
+  bool speculate(const std::function<void()>& work);
+  std::optional<Value> evaluate_if(const Term& needed, const Expression& expression);
+  Term equal_numbers(const Value& a, const Value& b, Span span);
   void note_effect();
 
   Pass& pass_;
@@ -67,20 +111,6 @@ class Evaluator {
   std::size_t creation_depth_ = 0;
   bool speculating_ = false;
   const Value::Items* formula_steps_ = nullptr;
-};
-
-/// Gives a variable another value until the end of the block.
-template <class T>
-class [[nodiscard]] Temporarily {
- public:
-  Temporarily(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-  Temporarily(const Temporarily&) = delete;
-  Temporarily& operator=(const Temporarily&) = delete;
-  ~Temporarily() { variable_ = std::move(saved_); }
-
- private:
-  T& variable_;
-  T saved_;
 };
 
 }  // namespace saltus

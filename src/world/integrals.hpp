@@ -4,7 +4,7 @@
 
 namespace saltus {
 
-/// The places that a step integrates.
+/// The places that a step integrates. If branches are merged, a place has an integral for each that integrates it.
 class Integrals {
  public:
   struct Integral {
@@ -13,11 +13,14 @@ class Integrals {
     Binding origin;
     /// Whether the rate is the right side of that equation, or else the next higher derivative.
     bool direct;
+    /// The place during the step, once that has started. A definition may then be selected in its stead.
+    Value state{};
 
+    const Term& when() const { return origin.scope.active; }
     Value higher_value() const { return place.in(place.declaration().higher).value(); }
   };
 
-  explicit Integrals(Pass& pass) : pass_(pass) {}
+  Integrals(Pass& pass, Evaluator& evaluator) : pass_(pass), evaluator_(evaluator) {}
 
   void add(Integral integral);
   /// An equation for x'' integrates x' and x.
@@ -30,9 +33,12 @@ class Integrals {
   const PlaceIndex& places() const { return places_; }
 
  private:
-  void record_flow(const Integral& integral, const Value& rate);
+  /// Visits the integrals of each place, with the condition on which there is one.
+  void for_each_place(const std::function<void(std::span<Integral>, const Term&)>& visit);
+  std::vector<Term> rates_by_scalar(const Place& place, const Value& rate) const;
 
   Pass& pass_;
+  Evaluator& evaluator_;
   std::vector<Integral> all_;
   PlaceIndex places_;
 };

@@ -35,6 +35,7 @@ class Jump {
     const bool discrete = !statement.is_equation();
     const Temporarily assigning(evaluator_.assigning, discrete);
     if (discrete && statement.operands.back().kind == Expression::Kind::Create) {
+      evaluator_.require_active();
       if (!defers_creation()) return create(statement);
       deferred_.emplace_back(&statement, evaluator_.scope);
     } else if (statement.kind == Kind::Assignment) {
@@ -48,13 +49,13 @@ class Jump {
       const std::optional<Place> place = evaluator_.place_of(statement.operands[0]);
       if (!place) return;
       definitions_.add(statement, *place);
-      pass_.equations.push_back({&statement, place->object, place->field});
+      pass_.equations.push_back({&statement, place->object, place->field, evaluator_.scope.active});
     }
   }
 
   void assign(const Statement& statement, const Place& place, Value value) {
     assignments_.add(statement, place, std::move(value));
-    pass_.assignments.push_back({&statement, place.object, place.field});
+    pass_.assignments.push_back({&statement, place.object, place.field, evaluator_.scope.active});
   }
 
   void create(const Statement& statement) {
@@ -69,6 +70,7 @@ class Jump {
   }
 
   void terminate(const Statement& statement) {
+    evaluator_.require_active();
     Object& object = evaluator_.own_object(statement.operands[0], "terminate");
     if (!object.parent)
       throw Error("Main cannot be terminated", "to end the run, set simulator.endTime to simulator.time");
@@ -77,6 +79,7 @@ class Jump {
   }
 
   void move(const Statement& statement) {
+    evaluator_.require_active();
     const std::optional<Place> holder = evaluator_.place_of(statement.operands[0]);
     Object* const object =
         holder && holder->value().kind() == Value::Kind::Reference ? object_in(holder->value()) : nullptr;
@@ -135,7 +138,7 @@ void run_check(Pass& pass) {
     for (std::size_t i = 0; i < member->refuted.size(); ++i) {
       const Expression& condition = member->type->hypotheses[i].condition;
       blaming(*member, condition.span, [&] {
-        if (member->refuted[i] || evaluator.decide(condition)) return;
+        if (member->refuted[i] || assume(evaluator.truth_of(condition))) return;
         if (pass.moment.trial) throw NotRepeatable();
         pass.refutations.push_back({member, i, values_read(evaluator, condition)});
       });

@@ -14,6 +14,8 @@ struct Rules {
   bool located = false;
   /// A value that flows equals an integer of the same size.
   bool flowing_values_have_no_kind = false;
+  /// A recording takes in the branches that are not taken too, and selects among their results, where it can.
+  bool merges_branches = false;
   /// How far a located solution may be from the true one, which hypotheses allow for.
   double relative_tolerance = 0;
   double absolute_tolerance = 0;
@@ -45,6 +47,8 @@ struct Act {
   const Statement* statement;
   Object* object;
   int field = no_field;
+  /// Whether the statement is active.
+  Term when = 1;
 };
 
 struct Relocation {
@@ -95,6 +99,8 @@ struct Pass {
   /// False once it has printed, drawn a random number or used a tie: doing it again needs another pass.
   bool repeatable = true;
   std::size_t operations = 0;
+  /// Those spent on code that is not active now.
+  std::size_t speculative_operations = 0;
 
   bool restructures() const {
     return !births.empty() || !moves.empty() || !terminations.empty() || !refutations.empty();

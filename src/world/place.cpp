@@ -42,20 +42,37 @@ void Place::store(Value value) const {
   store_at(object->fields[field], {path.data(), path.size()}, std::move(value), same_size);
 }
 
-std::optional<std::size_t> PlaceIndex::find_overlap(const Place& place) const {
-  std::optional<std::size_t> found;
-  for_each_overlap(place, [&](std::size_t number) { found = found.value_or(number); });
+const PlaceIndex::Use* PlaceIndex::present_use(const Place& place) const {
+  const Use* found = nullptr;
+  for_each_use(place, [&](const Use& use) { found = found || use.when.value == 0 ? found : &use; });
   return found;
 }
 
-std::optional<std::size_t> PlaceIndex::add(const Place& place, std::size_t number) {
-  if (const auto overlap = find_overlap(place)) return overlap;
+std::optional<std::size_t> PlaceIndex::find_overlap(const Place& place) const {
+  const Use* const use = present_use(place);
+  return use ? std::optional(use->number) : std::nullopt;
+}
+
+Term PlaceIndex::covers(const Place& place) const {
+  Term any = 0;
+  for_each_entry(place, [&](const Entry& entry) {
+    if (!entry.uses.empty()) any = either(any, entry.uses.back().so_far);
+  });
+  return any;
+}
+
+std::optional<std::size_t> PlaceIndex::add(const Place& place, std::size_t number, const Term& when) {
+  if (assume(both(covers(place), when))) {
+    const Use& other = *present_use(place);
+    assume(other.when);
+    return other.number;
+  }
   Entry* entry = &roots_[{place.object, place.field}];
   for (const std::uint32_t position : place.path) {
     if (position >= entry->elements.size()) entry->elements.resize(position + 1);
     entry = &entry->elements[position];
   }
-  entry->number = number;
+  entry->uses.push_back({number, when, entry->uses.empty() ? when : either(entry->uses.back().so_far, when)});
   return std::nullopt;
 }
 

@@ -13,10 +13,11 @@ using VisitEquation = std::function<void(const Statement&, const Place&)>;
 void walk_equations(Pass& pass, Evaluator& evaluator, Object& object, const VisitEquation& visit) {
   walk(evaluator, object, [&](const Statement& statement) {
     if (!statement.is_equation()) return;
-    if (const std::optional<Place> place = evaluator.place_of(statement.operands[0])) {
-      pass.equations.push_back({&statement, place->object, place->field});
-      visit(statement, *place);
-    }
+    const std::optional<Place> place = evaluator.place_of(statement.operands[0]);
+    // A step is taken in another way if it changes the settings.
+    if (!place || (place->object == pass.world.simulator() && !assume(evaluator.scope.active))) return;
+    pass.equations.push_back({&statement, place->object, place->field, evaluator.scope.active});
+    visit(statement, *place);
   });
 }
 
@@ -37,9 +38,10 @@ void step_2013(Pass& pass) {
   const bool has_simulator = std::count(pass.members.begin(), pass.members.end(), &simulator) > 0;
   const auto integrate = [&](const Place& place, const Value& rate) {
     if (place.value().is_vector() != rate.is_vector()) throw unfit_rate(place, rate);
-    pass.graph.set_site(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&place.declaration())));
-    place.store(advanced(pass, place, rate,
-                         has_simulator ? simulator.fields[SimulatorField::TimeStep].term() : pass.time_step));
+    pass.graph.set_site(&place.declaration());
+    evaluator.overwrite(place,
+                        advanced(pass, place, rate,
+                                 has_simulator ? simulator.fields[SimulatorField::TimeStep].term() : pass.time_step));
   };
   for (Object* member : pass.members) {
     walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
@@ -80,7 +82,7 @@ ObjectError undriven(const Object& object, int derivative) {
 void step_2014(Pass& pass) {
   Evaluator evaluator(pass);
   Writes written(evaluator, pass.rules);
-  Integrals integrals(pass);
+  Integrals integrals(pass, evaluator);
   std::vector<std::pair<Place, Value>> reshaped;
   for (Object* member : pass.members) {
     walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
@@ -91,7 +93,7 @@ void step_2014(Pass& pass) {
       // A number with a vector for its rate becomes a vector, and a longer vector is cut. Adding -0 changes nothing
       // else.
       for (const auto& integral : std::span(integrals.all()).subspan(first_new)) {
-        if (!rate.is_vector() || rate.weight() == integral.place.value().weight()) break;
+        if (!rate.is_vector() || rate.weight() == integral.place.value().weight() || !assume(integral.when())) break;
         rate.change_each_leaf([](Value& leaf) { leaf = leaf.is_number() ? Value::real(-0.0) : leaf; });
         rate = reshaped.emplace_back(integral.place, advanced(pass, integral.place, rate, 1)).second;
       }
@@ -100,7 +102,8 @@ void step_2014(Pass& pass) {
   for (const auto& integral : integrals.all()) {
     written.places().for_each_overlap(integral.place, [&](std::size_t number) {
       // A parent may overwrite what its child integrates.
-      if (written[number].scope.self != integral.origin.scope.self) return;
+      const Scope& writer = written[number].scope;
+      if (!assume(writer.active) || writer.self != integral.origin.scope.self || !assume(integral.when())) return;
       throw ObjectError(both_defined_and_integrated(integral.place, written[number], integral.origin),
                         *written[number].scope.self);
     });
@@ -108,11 +111,11 @@ void step_2014(Pass& pass) {
   for (Object* member : pass.members) {
     const std::vector<Field>& fields = member->type->fields;
     for (int top = 0; top < static_cast<int>(fields.size()); ++top) {
-      bool driven = !fields[top].is_derivative() || fields[top].higher != no_field;
-      for (int field = top; !driven && field != no_field; field = fields[field].lower) {
-        driven = written.places().find_overlap({member, field}).has_value();
-      }
-      if (!driven) throw undriven(*member, top);
+      if (!fields[top].is_derivative() || fields[top].higher != no_field) continue;
+      Term driven = 0;
+      for (int field = top; field != no_field; field = fields[field].lower)
+        driven = either(driven, written.places().covers({member, field}));
+      if (!assume(driven)) throw undriven(*member, top);
     }
   }
   for (auto& [place, value] : reshaped) place.store(std::move(value));
@@ -143,8 +146,8 @@ void add_undefined_parts(const Place& place, const Definitions& definitions, Int
 
 void require_all_driven(const Pass& pass, const Definitions& definitions, const Integrals& integrals) {
   for (const auto& integral : integrals.all()) {
-    if (const auto clash = definitions.places().find_overlap(integral.place)) {
-      const Binding& definition = definitions.all()[*clash];
+    if (assume(both(integral.when(), definitions.places().covers(integral.place)))) {
+      const Binding& definition = definitions.all()[*definitions.places().find_overlap(integral.place)];
       throw ObjectError(both_defined_and_integrated(integral.place, definition, integral.origin),
                         *definition.scope.self);
     }
@@ -153,9 +156,8 @@ void require_all_driven(const Pass& pass, const Definitions& definitions, const 
     for (int index = 0; index < static_cast<int>(member->fields.size()); ++index) {
       const Field& field = member->type->fields[index];
       if (field.is_derivative() || field.higher == no_field) continue;
-      if (definitions.places().find_overlap({member, index}) || integrals.places().find_overlap({member, index}))
-        continue;
-      throw undriven(*member, field.higher);
+      if (!assume(either(definitions.places().covers({member, index}), integrals.places().covers({member, index}))))
+        throw undriven(*member, field.higher);
     }
   }
 }
@@ -164,7 +166,7 @@ void require_all_driven(const Pass& pass, const Definitions& definitions, const 
 void step_2015(Pass& pass) {
   Evaluator evaluator(pass);
   Definitions definitions(evaluator, pass.rules);
-  Integrals integrals(pass);
+  Integrals integrals(pass, evaluator);
   for (Object* member : pass.members) {
     walk_equations(pass, evaluator, *member, [&](const Statement& equation, const Place& place) {
       if (equation.kind != Kind::RateOnly) definitions.add(equation, place);

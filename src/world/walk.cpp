@@ -13,15 +13,29 @@ using Visit = std::function<void(const Statement&)>;
 
 void walk_block(Evaluator& evaluator, const Block& block, const Visit& visit);
 
-const Block& matching_block(Evaluator& evaluator, const Statement& match) {
-  const Value subject = evaluator.evaluate(match.operands[0]);
-  std::vector<std::string> cases;
-  for (std::size_t i = 0; i < match.blocks.size(); ++i) {
-    const Expression& constant = match.operands[i + 1];
-    if (assume(evaluator.equal(subject, evaluator.evaluate(constant), constant.span))) return match.blocks[i];
+/// Walks the first of `count` blocks whose condition holds. Returns the condition on which none does.
+template <class Condition>
+Term walk_first(Evaluator& evaluator, const Statement& choice, std::size_t count, const Condition& condition_of,
+                const Visit& visit) {
+  Term none = evaluator.scope.active;
+  for (std::size_t i = 0; i < count; ++i) {
+    Term holds;
+    if (!evaluator.when(none, [&] { holds = evaluator.branch_on(condition_of(i)); })) return 0;
+    evaluator.when(both(none, holds), [&] { walk_block(evaluator, choice.blocks[i], visit); });
+    none = both(none, !holds);
   }
-  for (const Expression& constant : std::span(match.operands).subspan(1))
-    cases.push_back(to_text(evaluator.evaluate(constant)));
+  return none;
+}
+
+void walk_match(Evaluator& evaluator, const Statement& match, const Visit& visit) {
+  const Value subject = evaluator.evaluate(match.operands[0]);
+  const std::span constants = std::span(match.operands).subspan(1);
+  const auto fits = [&](std::size_t i) {
+    return evaluator.equal(subject, evaluator.evaluate(constants[i]), constants[i].span);
+  };
+  if (!assume(walk_first(evaluator, match, match.blocks.size(), fits, visit))) return;
+  std::vector<std::string> cases;
+  for (const Expression& constant : constants) cases.push_back(to_text(evaluator.evaluate(constant)));
   const std::string guess = subject.is_text() ? did_you_mean(to_text(subject), cases) : "";
   throw Error(match.operands[0].span,
               fmt::format("no case fits: `{}` is {}", excerpt(match.operands[0].span.text(), 30), describe(subject)),
@@ -29,18 +43,20 @@ const Block& matching_block(Evaluator& evaluator, const Statement& match) {
 }
 
 void walk_statement(Evaluator& evaluator, const Statement& statement, const Visit& visit) {
+  evaluator.set_site(&statement);
   if (statement.kind == Kind::If) {
-    std::size_t branch = 0;
-    while (branch < statement.operands.size() && !evaluator.decide(statement.operands[branch])) ++branch;
-    if (branch < statement.blocks.size()) walk_block(evaluator, statement.blocks[branch], visit);
+    const auto holds = [&](std::size_t i) {
+      return i < statement.operands.size() ? evaluator.truth_of(statement.operands[i]) : Term(1);
+    };
+    walk_first(evaluator, statement, statement.blocks.size(), holds, visit);
   } else if (statement.kind == Kind::Match) {
-    walk_block(evaluator, matching_block(evaluator, statement), visit);
+    walk_match(evaluator, statement, visit);
   } else if (statement.kind == Kind::Loop) {
     const Value collection = evaluator.collection(statement.operands[0]);
     for (const Value& item : collection.items()) {
+      const LocalsFrame frame(evaluator.scope);
       evaluator.scope.locals.emplace_back(statement.local, item);
       walk_block(evaluator, statement.blocks[0], visit);
-      evaluator.scope.locals.pop_back();
     }
   } else {
     evaluator.count_operations(2, statement.span);
@@ -62,9 +78,10 @@ void walk(Evaluator& evaluator, Object& object, const Visit& visit) {
 }
 
 void Writes::add(const Statement& statement, const Place& place, Value value) {
-  const std::optional<std::size_t> clash = places_.add(place, writes_.size());
+  const std::optional<std::size_t> clash = places_.add(place, writes_.size(), evaluator_.scope.active);
   if (!clash) {
-    writes_.emplace_back(Binding{&statement, place, {evaluator_.scope.self}}, std::move(value));
+    writes_.emplace_back(Binding{&statement, place, {evaluator_.scope.self, {}, evaluator_.scope.active}},
+                         std::move(value));
     return;
   }
   const auto& [first, first_value] = writes_[*clash];
@@ -79,7 +96,9 @@ void Writes::add(const Statement& statement, const Place& place, Value value) {
 void Writes::store_all() {
   for (auto& write : writes_) {
     const Binding& binding = write.first;
-    binding.blamed([&] { evaluator_.store(binding.place, std::move(write.second), *binding.statement); });
+    evaluator_.when(binding.scope.active, [&] {
+      binding.blamed([&] { evaluator_.store(binding.place, std::move(write.second), *binding.statement); });
+    });
   }
 }
 

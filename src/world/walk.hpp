@@ -5,7 +5,7 @@
 namespace saltus {
 
 /// Visits the active simple statements of an object, in written order. During a visit, the evaluator's scope is the
-/// statement's. Each choice between branches becomes a guard.
+/// statement's. Each choice between branches becomes a guard; or, if branches are merged, all of them are visited.
 void walk(Evaluator& evaluator, Object& object, const std::function<void(const Statement&)>& visit);
 
 /// A failure of a pass, with the object whose code was running.

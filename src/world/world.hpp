@@ -53,6 +53,7 @@ class World {
   void terminate(Object& object);
   void move(Object& object, Object& new_parent);
 
+  const std::vector<Override>& overrides() const { return overrides_; }
   /// Overrides that have not met their field.
   std::vector<const Override*> unused_overrides() const;
 

@@ -19,24 +19,13 @@ void load_constants(const Kernel& kernel, double* registers, std::size_t width) 
   }
 }
 
-/// Written without an early exit, so that it runs as vectors.
-template <class Test>
-[[gnu::always_inline]] inline bool any_of(const double* values, std::size_t count, const Test& test) {
-  std::uint64_t found[vector_width] = {};
-  const std::size_t whole = count < long_vector ? 0 : count / vector_width * vector_width;
-#pragma GCC unroll 4
-  for (std::size_t first = 0; first < whole; first += vector_width) {
-#pragma GCC unroll 1
-    for (std::size_t i = 0; i < vector_width; ++i) found[i] |= test(values[first + i]) ? ~std::uint64_t{0} : 0;
-  }
-  std::uint64_t any = 0;
-  for (std::size_t i = 0; whole > 0 && i < vector_width; ++i) any |= found[i];
-  for (std::size_t i = whole; i < count; ++i) any |= test(values[i]);
-  return any != 0;
+void load_decisions(const Routine& routine, const Cluster& cluster, TapeFunction& function) {
+  double* const inputs = function.inputs().data() + cluster.slots.size() + 1;
+  const std::size_t of_step = routine.step->decisions.size();
+  if (of_step + routine.quiet_jump->decisions.size() == 0) return;
+  std::copy_n(cluster.step_decisions.begin(), of_step, inputs);
+  std::copy_n(cluster.jump_decisions.begin(), routine.quiet_jump->decisions.size(), inputs + of_step);
 }
-
-constexpr auto is_false = [](double x) { return x == 0; };
-constexpr auto is_not_finite = [](double x) { return !(std::abs(x) < HUGE_VAL); };
 
 }  // namespace
 
@@ -52,28 +41,31 @@ void Batch::copy_lane(std::size_t from, std::size_t to) {
   for (std::size_t row = 0; row < kernel_.rows; ++row) target[row * width_] = source[row * width_];
 }
 
-void Batch::store_last_lane(std::size_t lane, const double* rows, std::size_t stride) {
+void Batch::store_last_lane(std::size_t lane, const double* rows) {
   const bool new_tile = (lane & (width_ - 1)) == 0;
   if (new_tile && tiles_.size() <= (lane >> width_bits_) * tile_size_) {
     tiles_.resize(tiles_.size() + tile_size_);
     if (width_ == 1) load_constants(kernel_, lane_start(lane), 1);
   }
   double* const start = lane_start(lane);
+  if (width_ == 1) return copy_few({rows, kernel_.rows}, start);
   for (std::size_t row = 0; row < kernel_.rows; ++row) {
-    start[row * width_] = rows[row * stride];
-    if (new_tile) std::fill_n(start + row * width_, width_, rows[row * stride]);
+    start[row * width_] = rows[row];
+    if (new_tile) fill_rows(start + row * width_, width_, rows[row]);
   }
 }
 
 bool Batch::add(Cluster& cluster) {
+  load_decisions(kernel_.routine, cluster, kernel_.enter);
   const std::span<const double> rows = kernel_.enter(cluster.slots);
-  store_last_lane(size(), rows.data(), 1);
+  store_last_lane(size(), rows.data());
   clusters_.push_back(&cluster);
-  return kernel_.recurs && rows.back() != 0;
+  return kernel_.recurs && !cluster.restless &&
+         (rows.size() == kernel_.rows || !any_is_false(rows.subspan(kernel_.rows)));
 }
 
 void Batch::remove(std::size_t lane) {
-  copy_lane(size() - 1, lane);
+  if (lane != size() - 1) copy_lane(size() - 1, lane);
   clusters_[lane] = clusters_.back();
   clusters_.pop_back();
 }
@@ -83,14 +75,14 @@ void Batch::reveal(std::size_t lane, double time, double time_step) {
   const Trace& step = *kernel_.routine.step;
   cluster.slots[time_slot] = time;
   cluster.slots[time_step_slot] = time_step;
-  double* const rows = &kernel_.reveal.inputs()[0] + cluster.slots.size() + 1;
+  load_decisions(kernel_.routine, cluster, kernel_.reveal);
+  double* const rows = kernel_.reveal.inputs().data() + kernel_.first_row_input;
   const double* const start = lane_start(lane);
-  for (std::size_t row = 0; row < kernel_.varying(); ++row) rows[row] = start[row * width_];
+  if (width_ == 1) copy_few({start, kernel_.varying()}, rows);
+  for (std::size_t row = 0; width_ > 1 && row < kernel_.varying(); ++row) rows[row] = start[row * width_];
 
-  const std::span<const double> values = kernel_.reveal(cluster.slots);
+  step.store(kernel_.reveal(cluster.slots), cluster.slots);
   cluster.layout = step.next_layout;
-  cluster.slots.resize(cluster.layout->slots);
-  for (std::size_t i = 0; i < values.size(); ++i) cluster.slots[step.writes[i].slot] = values[i];
 }
 
 /// Wider tiles spread the cost of an instruction over more lanes, and waste more in the last tile.
@@ -116,7 +108,7 @@ void Batch::set_width(std::size_t width) {
   shared_.assign(width == 1 ? 0 : kernel_.watch.end * width, 0);
   if (width > 1) load_constants(kernel_, shared_.data(), width);
   workspace_.resize(2 * round_up_to_vector(width * kernel_.states));
-  for (std::size_t lane = 0; lane < size(); ++lane) store_last_lane(lane, lanes.data() + lane * kernel_.rows, 1);
+  for (std::size_t lane = 0; lane < size(); ++lane) store_last_lane(lane, lanes.data() + lane * kernel_.rows);
 }
 
 [[gnu::always_inline]] inline void Batch::step_tile(const LaneBlock& block, const StepTimes& times) {

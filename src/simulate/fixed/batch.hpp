@@ -41,7 +41,7 @@ class Batch {
     return &tiles_[0] + (lane >> width_bits_) * tile_size_ + (lane & (width_ - 1));
   }
   void copy_lane(std::size_t from, std::size_t to);
-  void store_last_lane(std::size_t lane, const double* rows, std::size_t stride);
+  void store_last_lane(std::size_t lane, const double* rows);
   void fit_width();
   void set_width(std::size_t width);
   void step_tile(const LaneBlock& block, const StepTimes& times);

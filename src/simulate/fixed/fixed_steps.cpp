@@ -25,6 +25,7 @@ class FixedSteps : public Flows {
 
     for (Cluster* cluster : alarmed_) wake(*cluster, settled);
     alarmed_.clear();
+    if (engine_.journal.wants_events()) std::ranges::sort(settled, {}, &Cluster::rank);
     const bool changed = !settled.empty() && loop_.settle(settled);
     // The idle rule: nothing flows and nothing has happened, so Acumen takes it that nothing will.
     if (defines_ && !had_equations && !changed) skip_to_end();
@@ -60,7 +61,7 @@ class FixedSteps : public Flows {
     if (batch.size() == 0 && batch.has_work()) busy_.push_back(&batch);
     if (!batch.add(cluster)) alarmed_.push_back(&cluster);
     cluster.status = Cluster::Status::Flowing;
-    clusters_with_equations_ += step.equations.empty() ? 0 : 1;
+    clusters_with_equations_ += step.has_equations ? 1 : 0;
     if (&cluster != &engine_.main_cluster()) return;
     steered_ = std::any_of(step.equations.begin(), step.equations.end(), [&](const Trace::Act& act) {
       return cluster.members[act.member] == engine_.world.simulator();
@@ -72,7 +73,7 @@ class FixedSteps : public Flows {
     seat.batch->remove(seat.lane);
     if (seat.lane < seat.batch->size()) seats_[seat.batch->cluster(seat.lane).index].lane = seat.lane;
     if (seat.batch->size() == 0) std::erase(busy_, seat.batch);
-    clusters_with_equations_ -= seat.batch->kernel().routine.step->equations.empty() ? 0 : 1;
+    clusters_with_equations_ -= seat.batch->kernel().routine.step->has_equations ? 1 : 0;
     cluster.status = Cluster::Status::Awake;
   }
 

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
+#include "simulate/fixed/watch.hpp"
 #include "tape/derivative.hpp"
-#include "tape/rewriter.hpp"
 
 namespace saltus {
 namespace {
@@ -16,7 +16,7 @@ bool is_risky(Op op) {
          op == Op::Asin || op == Op::Acos || op == Op::Sinh || op == Op::Cosh;
 }
 
-/// Composes a routine's traces in one graph. Its inputs are the slots, the time after the step, and the varying rows.
+/// Composes a routine's traces in one graph. Its inputs are those of `Kernel::reveal`.
 class KernelBuilder {
  public:
   KernelBuilder(Kernel& kernel, Semantics semantics, Method method)
@@ -30,6 +30,10 @@ class KernelBuilder {
     for (std::uint32_t slot = 0; slot < slots_; ++slot)
       before_.push_back(graph_.input(slot, 0, slot < first_field_slot));
     entry_ = before_;
+    kernel_.first_row_input = slots_ + 1;
+    held_.check.trace = kernel_.routine.check;
+    held_.step = hold_decisions(step_);
+    held_.quiet_jump = hold_decisions(*kernel_.routine.quiet_jump);
     add_states();
     sort_writes();
     compose_step();
@@ -39,7 +43,20 @@ class KernelBuilder {
 
  private:
   Term next_time() { return graph_.input(slots_, 0, true); }
-  Term row(std::uint32_t number) { return graph_.input(slots_ + 1 + number, 0, true); }
+  Term row(std::uint32_t number) { return graph_.input(kernel_.first_row_input + number, 0, true); }
+
+  HeldTrace hold_decisions(const Trace& trace) {
+    const std::vector<Term> terms =
+        Rewriter(*trace.graph, [&](std::uint32_t slot) { return entry_[slot]; })(trace.decisions);
+    HeldTrace pass{&trace};
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      graph_.set_site((*trace.graph)[trace.decisions[i].node].site);
+      const Term input = graph_.input(kernel_.first_row_input++);
+      const Term held = terms[i].graph ? decision_inputs_.emplace(terms[i].node, input).first->second : terms[i];
+      pass.decisions.push_back({trace.decisions[i].node, held});
+    }
+    return pass;
+  }
 
   /// A new row that holds `initial` on entry, and `value` after each step.
   Term add_result(const Term& initial, const Term& value) {
@@ -49,7 +66,7 @@ class KernelBuilder {
   }
 
   Rewriter rewriter_of_step(Rewriter::Inputs inputs) {
-    Rewriter rewriter(*step_.graph, std::move(inputs));
+    Rewriter rewriter = held_.step.rewriter(std::move(inputs));
     for (std::uint32_t i = 0; i < kernel_.states; ++i) rewriter.bind(step_.states[i].term.node, row(i));
     return rewriter;
   }
@@ -80,8 +97,9 @@ class KernelBuilder {
   /// Gives a row to each write that later steps need. The others can wait until someone looks.
   void sort_writes() {
     std::vector<bool> needed(step_.next_layout->slots, kernel_.recurs);
+    std::vector<bool> read_by_step;
     if (kernel_.recurs && !defines_) {
-      needed = step_.slots_read();
+      needed = read_by_step = step_.slots_read();
       const std::vector<bool> read = kernel_.routine.quiet_jump->slots_read();
       for (std::uint32_t slot = 0; slot < slots_; ++slot) needed[slot] = needed[slot] || read[slot];
       for (const Trace::Write& write : kernel_.routine.quiet_jump->writes) needed[write.slot] = true;
@@ -91,7 +109,9 @@ class KernelBuilder {
       const Trace::Write& write = step_.writes[i];
       const bool shown_only =
           write.slot >= step_.next_layout->first_display_slot && !needed[write.slot] && !kernel_.routine.check;
-      if (defines_ || shown_only || is_state(write.term)) {
+      const bool steady = !read_by_step.empty() && !read_by_step[write.slot] && write.term.is_constant() &&
+                          std::isfinite(write.term.value) && !before_[write.slot].flows();
+      if (defines_ || shown_only || steady || is_state(write.term)) {
         lazy_.push_back(i);
         continue;
       }
@@ -100,7 +120,7 @@ class KernelBuilder {
       if (!kernel_.recurs) continue;
       const Term& old = before_[write.slot];
       if (old.flows())
-        kernel_.overwrites.emplace_back(graph_[old.node].operands[0] - slots_ - 1, kernel_.varying() - 1);
+        kernel_.overwrites.emplace_back(graph_[old.node].operands[0] - kernel_.first_row_input, kernel_.varying() - 1);
       before_[write.slot] = revealed_[i];
     }
   }
@@ -132,7 +152,7 @@ class KernelBuilder {
 
   /// The coefficients of the series are repeated derivatives along the flow.
   void add_taylor_step() {
-    std::vector<Term> direction(slots_ + 1);
+    std::vector<Term> direction(kernel_.first_row_input);
     direction.insert(direction.end(), rates_.begin(), rates_.end());
     Derivative along_flow = Derivative::along(direction);
     for (std::uint32_t i = 0; i < kernel_.states; ++i) {
@@ -146,46 +166,14 @@ class KernelBuilder {
     }
   }
 
-  void require(const Term& condition) {
-    if (!condition.is(1) && (condition.is_constant() || required_.insert(condition.node).second))
-      conditions_.push_back(condition);
-  }
-
-  /// Requires the guards of a trace in a state, and gives the rewriter for anything more.
-  Rewriter require_guards(const Trace& trace, const std::vector<Term>& state) {
-    Rewriter rewriter(*trace.graph, [&state](std::uint32_t slot) { return state[slot]; });
-    for (const Term& guard : rewriter.guards()) require(guard);
-    return rewriter;
-  }
-
-  /// Returns whether the iteration may change a definition, which is so only if that reads the time.
-  bool require_quiet_iteration(std::vector<Term>& state, bool may_redefine) {
-    const Trace& jump = *kernel_.routine.quiet_jump;
-    if (kernel_.routine.check) require_guards(*kernel_.routine.check, state);
-    const std::vector<Term> values = require_guards(jump, state)(jump.write_terms());
-    bool redefined = false;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const Trace::Write& write = jump.writes[i];
-      if (!write.assigned && write.slot >= jump.layout->first_display_slot) continue;
-      if (write.assigned || !may_redefine) {
-        require(apply(Op::Same, values[i], state[write.slot]));
-      } else if (!identical(values[i], state[write.slot])) {
-        state[write.slot] = values[i];
-        redefined = true;
-      }
-    }
-    return redefined;
-  }
-
   void compose_watch() {
     std::vector<Term> after = before_;
     after[time_slot] = next_time();
     for (std::size_t i = 0; i < step_.writes.size(); ++i) after[step_.writes[i].slot] = revealed_[i];
-    if (require_quiet_iteration(after, true)) require_quiet_iteration(after, false);
-    require_guards(step_, after);
+    conditions_ = conditions_to_recur(held_, entry_, std::move(after));
 
     // A NaN that the rates meet shows in the states. Other definitions need watching, if they can make one.
-    const std::vector<bool> in_rates = graph_.needed_by(rates_);
+    const std::vector<bool> in_rates = graph_.needed_by(step_.decisions.empty() ? rates_ : std::span<const Term>());
     std::vector<bool> risky(graph_.size());
     for (NodeId id = 0; id < risky.size(); ++id) {
       if (in_rates[id] || !graph_[id].flows) continue;
@@ -234,11 +222,10 @@ class KernelBuilder {
   std::uint32_t site_of(NodeId id) const { return graph_[id].site; }
 
   void compile_all() {
-    Term holds_on_entry = 1;
-    std::erase_if(conditions_, [&](const Term& condition) {
-      if (!condition.flows()) holds_on_entry = apply(Op::And, holds_on_entry, condition);
-      return !condition.flows();
-    });
+    sort_by_site(conditions_);
+    std::vector<Term> conditions_on_entry;
+    std::ranges::remove_copy_if(conditions_, std::back_inserter(conditions_on_entry), &Term::flows);
+    std::erase_if(conditions_, [](const Term& condition) { return !condition.flows(); });
     conditions_.insert(conditions_.end(), finiteness_.begin(), finiteness_.end());
     kernel_.conditions = conditions_.size();
     kernel_.finiteness_conditions = finiteness_.size();
@@ -260,9 +247,9 @@ class KernelBuilder {
     kernel_.rates = compile_next(rates_, kernel_.first_rate);
     kernel_.watch = compile_next(conditions_, kernel_.first_condition);
 
-    initial_.push_back(holds_on_entry);
-    kernel_.enter = TapeFunction(graph_, slots_, initial_);
-    kernel_.reveal = TapeFunction(graph_, slots_ + 1 + kernel_.varying(), revealed_);
+    initial_.insert(initial_.end(), conditions_on_entry.begin(), conditions_on_entry.end());
+    kernel_.enter = TapeFunction(graph_, kernel_.first_row_input, initial_);
+    kernel_.reveal = TapeFunction(graph_, kernel_.first_row_input + kernel_.varying(), revealed_);
     kernel_.weight = graph_.size() + 64;
   }
 
@@ -276,6 +263,9 @@ class KernelBuilder {
   std::vector<Term> entry_;
   std::vector<Term> before_;
   std::unordered_map<NodeId, std::uint32_t> state_rows_;
+  HeldRoutine held_;
+  /// By how a decision follows from the slots, so that the step and the jump share it.
+  std::unordered_map<NodeId, Term> decision_inputs_;
   /// Numbers of writes.
   std::vector<std::size_t> eager_;
   std::vector<std::size_t> lazy_;
@@ -286,7 +276,6 @@ class KernelBuilder {
   std::vector<Term> revealed_;
   std::vector<Term> conditions_;
   std::vector<Term> finiteness_;
-  std::set<NodeId> required_;
 };
 
 }  // namespace

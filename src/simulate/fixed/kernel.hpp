@@ -23,9 +23,12 @@ struct Kernel {
   std::uint32_t results = 0;
   std::uint32_t rows = 0;
 
-  /// From the slots to the rows, and then whether the conditions that cannot change in the lane hold.
+  /// The first inputs of these two are the slots, one for the time after the step, and the decisions of the step and
+  /// of the quiet jump.
+  std::uint32_t first_row_input = 0;
+  /// From those to the rows, and then to the conditions that cannot change in the lane.
   TapeFunction enter;
-  /// From the slots, the time, and the varying rows, to the values of the step's writes. Definitions and scenes are
+  /// From those and the varying rows to the values of the step's writes. Definitions and scenes are
   /// computed here, so they cost nothing in steps that nobody looks at.
   TapeFunction reveal;
 

@@ -264,7 +264,7 @@ void Constrainer::adopt(Situation& situation, Probe probe) {
   situation.point = {std::move(probe.x), situation.point.time, cluster.slots};
 }
 
-void Constrainer::adopt(Situation& situation, Attempt attempt) {
+void Constrainer::adopt(Situation& situation, Attempt&& attempt) {
   adopt(situation, std::move(*attempt.here));
   situation.constrained = std::move(attempt.flow);
 }

@@ -43,7 +43,7 @@ class Constrainer {
                                          bool unsure);
   bool stick_on_zero_branch(Situation& situation, const Crossing& crossing);
   void adopt(Situation& situation, Probe probe);
-  void adopt(Situation& situation, Attempt attempt);
+  void adopt(Situation& situation, Attempt&& attempt);
   void log(Event::Kind kind, const Constraint& constraint);
 
   Engine& engine_;
