@@ -32,10 +32,14 @@ void describe_relations(Cluster& cluster, const World& world) {
   std::vector<std::uint32_t>& codes = cluster.relations;
   codes.assign(1, cluster.members.size());
   bool scrambled = false;
-  for (const Object* member : cluster.members) {
+  std::vector<std::uint32_t> ancestors;
+  for (std::uint32_t position = 0; position < cluster.members.size(); ++position) {
+    const Object* const member = cluster.members[position];
     const bool parent_here = member->parent && member->parent->cluster == cluster.index;
-    codes.insert(codes.end(), {static_cast<std::uint32_t>(member->type->index),
-                               parent_here ? cluster.position_of(member->parent) : Layout::no_object});
+    while (parent_here && cluster.members[ancestors.back()] != member->parent) ancestors.pop_back();
+    codes.insert(codes.end(),
+                 {static_cast<std::uint32_t>(member->type->index), parent_here ? ancestors.back() : Layout::no_object});
+    if (!member->children.empty()) ancestors.push_back(position);
     codes.push_back(std::min(member->children.size(), member->type->counts_children_to));
     codes.insert(codes.end(), member->refuted.begin(), member->refuted.end());
     scrambled = scrambled || (member->type->reaches_children && member->type->dialect == Dialect::Class);

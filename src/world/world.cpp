@@ -142,6 +142,7 @@ void World::warn(const Diagnostic& warning) {
 
 bool comes_first_in_walk(const Object* a, const Object* b) {
   if (a->parent == b->parent) return a->seniority < b->seniority;
+  if (a == b->parent || b == a->parent) return a == b->parent;
   const std::size_t depth_a = depth_of(a);
   const std::size_t depth_b = depth_of(b);
   for (std::size_t depth = depth_a; depth > depth_b; --depth) a = a->parent;
@@ -155,7 +156,8 @@ bool comes_first_in_walk(const Object* a, const Object* b) {
 }
 
 void sort_in_walk_order(std::vector<Object*>& objects) {
-  std::sort(objects.begin(), objects.end(), comes_first_in_walk);
+  // Comparing distant objects takes as long as the tree is deep.
+  if (!std::ranges::is_sorted(objects, comes_first_in_walk)) std::ranges::sort(objects, comes_first_in_walk);
 }
 
 bool has_suffix(std::string_view name, std::string_view suffix) {

@@ -42,7 +42,17 @@ void show(const Diagnostic& diagnostic) {
           "A message marks no stretch of its source: " + text);
 }
 
-void run_briefly(const Program& program, std::optional<Method> method) {
+std::string final_state(Simulation& simulation) {
+  std::string text = fmt::format("{} jumps by time {}\n", simulation.journal().jumps, simulation.time());
+  for (const auto& [serial, object] : simulation.world().objects()) {
+    for (std::size_t field = 0; field < object->fields.size(); ++field)
+      text += fmt::format("{} = {}\n", object->name_of(field), to_text(object->fields[field]));
+  }
+  return text;
+}
+
+/// Returns the final state, or "failed".
+std::string run_briefly(const Program& program, std::optional<Method> method, Branches branches = Branches::Separate) {
   OutputFile nowhere("/dev/null");
   std::vector<std::unique_ptr<Observer>> observers;
   observers.push_back(make_csv_writer(nowhere, program, {}));
@@ -53,11 +63,13 @@ void run_briefly(const Program& program, std::optional<Method> method) {
   recorder.show_message = show;
 
   // Long steps reach the events of most models.
-  Simulation simulation(program, {.end_time = 2, .time_step = 0.25, .method = method, .fewest_lanes = 2}, recorder);
+  const RunOptions options{.end_time = 2, .time_step = 0.25, .method = method, .fewest_lanes = 2, .branches = branches};
+  Simulation simulation(program, options, recorder);
   recorder.run(simulation);
   if (simulation.status() == Simulation::Status::Failed) show(simulation.failure());
   for (const Diagnostic& refutation : refutations_of(simulation)) show(refutation);
   summary_of(simulation, {});
+  return simulation.status() == Simulation::Status::Failed ? "failed" : final_state(simulation);
 }
 
 }  // namespace
@@ -74,7 +86,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   if (has_errors(program->diagnostics)) return 0;
 
   modes_as_dot(*program);
-  run_briefly(*program, std::nullopt);
+  const std::string separate = run_briefly(*program, std::nullopt);
+  const std::string merged = run_briefly(*program, std::nullopt, Branches::Merged);
+  require(separate == merged, fmt::format("Merging branches turns\n{}\ninto\n{}", separate, merged));
   run_briefly(*program, size % 2 ? Method::Stiff : Method::Adaptive);
   if (size % 4 == 0) run_briefly(*program, Method::Taylor);
   return 0;
