@@ -98,6 +98,32 @@ void describe_states(Trace& trace, const Pass& pass, const Cluster& cluster) {
   }
 }
 
+/// The condition on which a jump changes more than the display.
+Term changes_state(const Trace& trace, const Cluster& cluster) {
+  if (trace.reshapes) return 1;
+  Term changes = 0;
+  for (const Trace::Write& write : trace.writes) {
+    if (write.slot >= trace.layout->first_display_slot) break;
+    changes = either(changes, !apply(Op::Same, write.term, trace.graph->input(write.slot, cluster.slots[write.slot])));
+  }
+  return changes;
+}
+
+/// A jump that changes nothing may become part of a routine, which has no inputs for streams.
+void describe_streams(Trace& trace, const Draws& draws, const Cluster& cluster) {
+  if (!assume(draws.any_taken())) return draws.fix();
+  trace.repeatable = trace.repeatable && assume(changes_state(trace, cluster));
+  if (!trace.repeatable) draws.fix();
+  for (const Draws::Stream& stream : draws.streams()) {
+    const std::uint32_t member = cluster.position_of(stream.object);
+    if (trace.repeatable) {
+      trace.streams.push_back({member, stream.taken});
+    } else {
+      trace.streams_before.emplace_back(member, stream.before);
+    }
+  }
+}
+
 }  // namespace
 
 Restructuring restructuring_of(Pass& pass, const Cluster& cluster) {
@@ -126,6 +152,7 @@ void describe_pass(Trace& trace, const Pass& pass, const Cluster& cluster) {
   describe_writes(trace, cluster);
   describe_resets(trace, cluster, pass.world.simulator());
   describe_states(trace, pass, cluster);
+  describe_streams(trace, pass.draws, cluster);
 }
 
 }  // namespace saltus

@@ -112,7 +112,13 @@ Layouts::Fields Simulation::Parts::fields_that_change_kind() const {
 
 /// Forgets all that was recorded, and forms the clusters again. The state stays as it is.
 void Simulation::Parts::rebuild() {
-  engine.clusters.for_each([&](Cluster& cluster) { engine.clusters.dissolve(cluster); });
+  engine.clusters.for_each([&](Cluster& cluster) {
+    // Settling repeats the last iteration, which must not take further random numbers.
+    if (cluster.last_jump) {
+      for (const auto& [member, stream] : cluster.last_jump->streams_before) cluster.members[member]->random = stream;
+    }
+    engine.clusters.dissolve(cluster);
+  });
   use_method(engine.settings.method());
   engine.tracer.clear();
   settled.clear();

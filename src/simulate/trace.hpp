@@ -31,6 +31,11 @@ struct Trace {
 
     bool is_active(std::span<const double> decisions) const { return !decision || decisions[*decision] != 0; }
   };
+  /// A member's random stream, whose state is two further inputs.
+  struct Stream {
+    std::uint32_t member;
+    Term taken;
+  };
   struct State {
     /// An alias of `slot`'s input. In rates and writes it stands for the value during and after the step.
     Term term;
@@ -54,10 +59,10 @@ struct Trace {
     }
   }
   /// For a jump: the values of its writes, when it was last found to apply.
-  std::span<const double> results() const { return {registers.data() + layout->slots, writes.size()}; }
+  std::span<const double> results() const { return {registers.data() + first_result, writes.size()}; }
   /// Likewise those of the decisions.
   std::span<const double> decided() const {
-    return {registers.data() + layout->slots + replayed_writes, decisions.size()};
+    return {registers.data() + first_result + replayed_writes, decisions.size()};
   }
 
   const Layout* layout = nullptr;
@@ -80,10 +85,15 @@ struct Trace {
   /// For a step: whether any equation is active.
   bool has_equations = false;
   std::vector<State> states;
+  /// Only a jump that changes something has any, so no Routine does.
+  std::vector<Stream> streams;
+  /// If it is not repeatable: the members that drew, each with its stream as it was before.
+  std::vector<std::pair<std::uint32_t, RandomStream>> streams_before;
 
-  /// Checks the guards, and puts after the slots the values of the writes, for a jump, and those of the decisions.
-  /// Made when first needed.
+  /// Checks the guards, and puts after the inputs how many numbers each stream gives, the values of the writes, for a
+  /// jump, and those of the decisions. Made when first needed.
   std::optional<Tape> replay;
+  Register first_result = 0;
   std::uint32_t replayed_writes = 0;
   /// If the tape has no guards: the register in which it leaves each, all of them after the decisions.
   std::vector<Register> guard_registers;

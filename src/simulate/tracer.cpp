@@ -16,7 +16,10 @@ Term any_active(const std::vector<Act>& acts) {
 }
 
 [[gnu::noinline]] void prepare_replay(Trace& trace, Phase phase) {
-  TapePlan plan{.first_free = trace.layout->slots};
+  std::vector<Term> taken(trace.streams.size());
+  std::ranges::transform(trace.streams, taken.begin(), &Trace::Stream::taken);
+  TapePlan plan{.first_free = static_cast<Register>(trace.first_result - taken.size())};
+  plan.append_outputs(taken);
   if (phase == Phase::Jump) plan.append_outputs(trace.write_terms());
   plan.append_outputs(trace.decisions);
   for (const NodeId guard : trace.graph->guards()) plan.guards.push_back(trace.graph->term(guard));
@@ -43,6 +46,11 @@ int Tracer::replay(Trace& trace, const Cluster& cluster, Phase phase) {
   copy_few(cluster.slots, registers);
   registers[time_slot] = moment_.time + moment_.lead;
   registers[time_step_slot] = moment_.time_step;
+  double* state = registers + cluster.slots.size();
+  for (const Trace::Stream& stream : trace.streams) {
+    *state++ = cluster.members[stream.member]->random.high();
+    *state++ = cluster.members[stream.member]->random.low();
+  }
   const int failed_guard = execute(*trace.replay, registers);
   const std::vector<Register>& guards = trace.guard_registers;
   if (guards.empty() || !any_is_false({std::to_address(trace.decided().end()), guards.size()})) return failed_guard;
@@ -53,9 +61,19 @@ bool Tracer::applies(Trace& trace, Cluster& cluster, Phase phase) {
   return trace.layout == cluster.layout && moment_.ties.empty() && replay(trace, cluster, phase) == all_guards_held;
 }
 
+/// Moves the random streams on, as the pass would have that this replay stands for.
+Trace* Tracer::accept(Trace& trace, const Cluster& cluster) const {
+  if (trace.streams.empty()) return &trace;
+  if (moment_.trial) throw NotRepeatable();
+  const double* taken = trace.results().data() - trace.streams.size();
+  for (const Trace::Stream& stream : trace.streams)
+    cluster.members[stream.member]->random.skip(static_cast<std::uint64_t>(*taken++));
+  return &trace;
+}
+
 Trace* Tracer::find(Cluster& cluster, Phase phase, Trace*& guess) {
-  Trace* const trace =
-      guess && guess->repeatable && applies(*guess, cluster, phase) ? guess : search(cluster, phase, guess);
+  Trace* const trace = guess && guess->repeatable && applies(*guess, cluster, phase) ? accept(*guess, cluster)
+                                                                                     : search(cluster, phase, guess);
   if (trace && !trace->decisions.empty()) {
     const std::span<const double> decided = trace->decided();
     (phase == Phase::Jump ? cluster.jump_decisions : cluster.step_decisions).assign(decided.begin(), decided.end());
@@ -68,7 +86,7 @@ Trace* Tracer::search(Cluster& cluster, Phase phase, Trace*& guess) {
   Trace** link = root;
   for (int tried = 0; *link && tried < most_traces_tried && moment_.ties.empty(); ++tried) {
     const int failed_guard = replay(**link, cluster, phase);
-    if (failed_guard == all_guards_held) return guess = *link;
+    if (failed_guard == all_guards_held) return guess = accept(**link, cluster);
     link = &(*link)->alternatives[failed_guard];
   }
   Trace* const trace = record(cluster, phase);
@@ -88,6 +106,7 @@ Trace* Tracer::record(Cluster& cluster, Phase phase) {
             graph,
             graph.input(time_slot, moment_.time + moment_.lead, true),
             graph.input(time_step_slot, moment_.time_step)};
+  pass.draws = Draws(graph, cluster.layout->slots);
   cluster.publish(graph);
   cluster.published_layout = nullptr;  // the pass uses the fields as scratch space
   phase == Phase::Jump ? run_jump(pass) : phase == Phase::Step ? run_step(pass) : run_check(pass);
@@ -103,7 +122,8 @@ Trace* Tracer::record(Cluster& cluster, Phase phase) {
   trace.alternatives.resize(graph.guards().size());
 
   trace.replayed_writes = phase == Phase::Jump ? trace.writes.size() : 0;
-  trace.registers.resize(trace.layout->slots);
+  trace.first_result = trace.layout->slots + 3 * trace.streams.size();
+  trace.registers.resize(trace.first_result);
   for (std::size_t i = 0; i < trace.replayed_writes; ++i) trace.registers.push_back(trace.writes[i].term.value);
   for (const Term& decision : trace.decisions) trace.registers.push_back(decision.value);
   weight_ += graph.size() + 32;

@@ -13,7 +13,7 @@ class Tracer {
       : world_(world), rules_(rules), moment_(moment), clusters_(clusters) {}
 
   /// Tries `guess` first, and updates it. Returns null if the pass restructures the world; see `restructuring`.
-  /// The cluster's state stays as it is, and it gets the trace's decisions.
+  /// The cluster's state stays as it is, but for its random streams, and it gets the trace's decisions.
   Trace* find(Cluster& cluster, Phase phase, Trace*& guess);
   /// Whether the guards of a trace hold.
   bool applies(Trace& trace, Cluster& cluster, Phase phase);
@@ -35,6 +35,7 @@ class Tracer {
 
  private:
   int replay(Trace& trace, const Cluster& cluster, Phase phase);
+  Trace* accept(Trace& trace, const Cluster& cluster) const;
   Trace* search(Cluster& cluster, Phase phase, Trace*& guess);
   Trace* record(Cluster& cluster, Phase phase);
   void limit_size(const Cluster& cluster) const;

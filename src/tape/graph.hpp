@@ -68,6 +68,8 @@ class Graph {
   Graph& operator=(const Graph&) = delete;
 
   Term input(std::uint32_t number, double value = 0, bool flows = false);
+  /// Makes an input a constant with its present value, for all that has been computed from it.
+  void fix(const Term& input) { nodes_[input.node] = {.value = input.value}; }
   /// A node equal to `term` and shared with nothing, so that a Rewriter can put something else in its place.
   Term alias(const Term& term);
 

@@ -27,6 +27,22 @@ inline double wrapped_product(double a, double b) {
 
 inline std::uint64_t bits_of(double x) { return std::bit_cast<std::uint64_t>(x); }
 
+inline constexpr std::uint64_t random_increment = 0x9E3779B97F4A7C15;
+
+/// What SplitMix64 gives for a state, which grows by `random_increment` before each number.
+inline std::uint64_t random_bits(std::uint64_t state) {
+  state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9;
+  state = (state ^ state >> 27) * 0x94D049BB133111EB;
+  return state ^ state >> 31;
+}
+
+/// The number in [0, 1) that follows so many others, from a state given as two integers.
+inline double random_fraction(double high, double low, double taken) {
+  const auto bits = [](double integer) -> std::uint64_t { return static_cast<std::uint32_t>(to_integer(integer)); };
+  const std::uint64_t state = (bits(high) << 32 | bits(low)) + (bits(taken) + 1) * random_increment;
+  return static_cast<double>(random_bits(state) >> 11) * 0x1p-53;
+}
+
 /// The scalar operations: name, number of operands, and the result in terms of `a`, `b` and `c`.
 // clang-format off
 #define SALTUS_OPS(OP)                                                        \
@@ -74,6 +90,7 @@ inline std::uint64_t bits_of(double x) { return std::bit_cast<std::uint64_t>(x);
   OP(And, 2, (a * b))                                                         \
   OP(Or, 2, a < b ? b : a)                                                    \
   OP(Select, 3, a != 0 ? b : c)                                               \
+  OP(Random, 3, random_fraction(a, b, c))                                     \
   OP(Wrap, 1, wrap(a))                                                        \
   OP(WrappedProduct, 2, wrapped_product(a, b))                                \
   OP(Remainder, 2, std::fmod(a, b) + 0.0)                                     \

@@ -295,19 +295,23 @@ Value Evaluator::draw(const Expression& expression) {
   if (!std::all_of(given.begin(), given.end(), std::mem_fn(&Value::is_number))) {
     throw Error("the parameters of a random draw must be numbers");
   }
-  note_effect();
-  const auto parameter = [&](std::size_t i, double usual) { return i < given.size() ? given[i].number() : usual; };
-  RandomStream& random = scope.self->random;
-  switch (static_cast<Distribution>(expression.index)) {
+  const auto distribution = static_cast<Distribution>(expression.index);
+  if (!assigning || pass_.moment.trial || distribution == Distribution::Acumen) note_effect();
+  set_site(&expression);
+  const auto parameter = [&](std::size_t i, double usual) { return i < given.size() ? given[i].term() : usual; };
+  Draws& draws = pass_.draws;
+  Object& self = *scope.self;
+  switch (distribution) {
     case Distribution::Uniform:
-      return Value::real(parameter(0, 0) + (parameter(1, 1) - parameter(0, 0)) * random.uniform());
-    case Distribution::Normal: return Value::real(parameter(0, 0) + parameter(1, 1) * random.normal());
+      return Value::real(parameter(0, 0) + (parameter(1, 1) - parameter(0, 0)) * draws.uniform(self, scope.active));
+    case Distribution::Normal: return Value::real(parameter(0, 0) + parameter(1, 1) * draws.normal(self, scope.active));
     case Distribution::Exponential:
-      if (!(parameter(0, 1) >= 0)) throw Error("the rate of `exponential` cannot be negative");
-      return Value::real(random.exponential() / parameter(0, 1));
+      if (!assume(apply(Op::LessEqual, 0, parameter(0, 1))))
+        throw Error("the rate of `exponential` cannot be negative");
+      return Value::real(draws.exponential(self, scope.active) / parameter(0, 1));
     default:  // an equation must give the same number in each iteration, or it would never settle
-      return Value::real(scope.self->acumen_random.number_after(pass_.moment.step * draws_per_step +
-                                                                (assigning ? pass_.moment.iteration : 0)));
+      return Value::real(self.acumen_random.number_after(pass_.moment.step * draws_per_step +
+                                                         (assigning ? pass_.moment.iteration : 0)));
   }
 }
 

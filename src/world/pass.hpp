@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include "world/draws.hpp"
 #include "world/place.hpp"
 #include "world/world.hpp"
 
@@ -96,7 +97,9 @@ struct Pass {
   std::vector<Relocation> moves{};
   std::vector<Act> terminations{};
   std::vector<Refutation> refutations{};
-  /// False once it has printed, drawn a random number or used a tie: doing it again needs another pass.
+  Draws draws{};
+  /// False once it has printed, used a tie, or drawn a number other than by `draws` in an assignment: doing it again
+  /// needs another pass.
   bool repeatable = true;
   std::size_t operations = 0;
   /// Those spent on code that is not active now.

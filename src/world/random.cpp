@@ -1,8 +1,6 @@
 #include "world/random.hpp"
 
 #include <bit>
-#include <cmath>
-#include <numbers>
 
 namespace saltus {
 namespace {
@@ -48,21 +46,7 @@ RandomStream::RandomStream(std::uint64_t seed, std::span<const std::uint32_t> id
   state_ = next();
 }
 
-std::uint64_t RandomStream::next() {
-  std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
-  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-  z = (z ^ z >> 27) * 0x94D049BB133111EB;
-  return z ^ z >> 31;
-}
-
-double RandomStream::uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }
-
-double RandomStream::exponential() { return -std::log(1 - uniform()); }
-
-double RandomStream::normal() {
-  const double radius = std::sqrt(2 * exponential());
-  return radius * std::cos(2 * std::numbers::pi * uniform());
-}
+std::uint64_t RandomStream::next() { return random_bits(state_ += random_increment); }
 
 std::uint64_t scrambled_rank(std::span<const std::uint32_t> id) {
   std::uint32_t hash = 83007;  // MurmurHash3 of the components after the first, last first

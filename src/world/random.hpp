@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <span>
 
+#include "tape/op.hpp"
+
 namespace saltus {
 
 /// L'Ecuyer's combined generator of 1988, which Acumen's `rand()` reads.
@@ -24,10 +26,10 @@ class RandomStream {
   RandomStream(std::uint64_t seed, std::span<const std::uint32_t> id);
 
   std::uint64_t next();
-  /// In [0, 1).
-  double uniform();
-  double normal();
-  double exponential();
+  void skip(std::uint64_t numbers) { state_ += numbers * random_increment; }
+  /// The halves of its state, as Op::Random takes them.
+  double high() const { return static_cast<std::int32_t>(state_ >> 32); }
+  double low() const { return static_cast<std::int32_t>(state_); }
 
  private:
   std::uint64_t state_ = 0;

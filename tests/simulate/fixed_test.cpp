@@ -90,6 +90,36 @@ TEST(FixedSteps, TheOrderOfEquationsChangesNothing) {
   }
 }
 
+TEST(FixedSteps, AReplayedJumpDrawsWhatARecordedOneDoes) {
+  // Some draws are under conditions, and those for `coin` often change nothing. A `print` has each jump recorded anew.
+  const auto model = [](const char* zero) {
+    return fmt::format(R"(
+      model Noisy(k) =
+      initially x = 0, x' = 0, push = 0, t = 0, t' = 1, due = 0.1, lucky = false, sum3 = 0, coin = 0, zero = 0
+      always t' = 1, x' = push - k*x, zero+ = {},
+        if t > due then
+          t+ = 0, due+ = exponential(5 + k), push+ = normal(x, k), lucky+ = x > 0 && uniform() < 0.5,
+          if lucky then sum3+ = (sum uniform(0, i) for i in 1:3 if x < i/4) noelse
+        noelse,
+        if x > 0.3 then coin+ = floor(1.2*uniform()) noelse
+      model Pair() = initially a = create Noisy(1), b = create Noisy(2), gap = 0 always gap = a.x - b.x
+      model Main(simulator) = initially pair = create Pair(), c = create Noisy(1), d = create Noisy(1))",
+                       zero);
+  };
+  // The two runs empty their caches at different times.
+  for (const Branches branches : {Branches::Separate, Branches::Merged}) {
+    const RunOptions options{.end_time = 30, .branches = branches};
+    const FinishedRun replayed(model("0"), options);
+    EXPECT_EQ(bits_of(replayed), bits_of(FinishedRun(model("print(0)"), options)));
+    EXPECT_NE(replayed.state().at("c.x").number(), replayed.state().at("d.x").number());
+  }
+  // With located events a `print` also ends the solver's steps, which shows in the last digits.
+  const auto located_gap = [&](const char* zero) {
+    return FinishedRun(model(zero), {.method = Method::Adaptive}).state().at("pair.gap").number();
+  };
+  EXPECT_NEAR(located_gap("0"), located_gap("print(0)"), 1e-6);
+}
+
 TEST(FixedSteps, AStepThatKeepsChangingShapeOutlivesTheCaches) {
   // Each step has a new loop bound, so nothing recorded is used twice and the caches are emptied on the way.
   const FinishedRun run(R"(

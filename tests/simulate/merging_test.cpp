@@ -76,7 +76,7 @@ class RandomModel {
         tree(2, {"n+ = (n + 1) % 5", "n+ = 0", "", "m+ = #", "m+ = m*65536 + 1", "m+ = -m", "m+ = 0.0"}),
         tree(2, {"x'+ = -x'", "y+ = 0", "x+ = 1", "a+ = #", "", "u+ = (0, #)", "u(1)+ = n"}),
         tree(2, {"v(0)+ = #", "v+ = (n, 1, 2)", "", "", "create Spark()", "v(1)+ = print(n)", "v(2)+ = uniform()",
-                 "foreach i in 0:2 do if v(i) > 2 then v(i)+ = i noelse"})};
+                 "v(0)+ = normal(#, 2)", "foreach i in 0:2 do if v(i) > 2 then v(i)+ = i noelse"})};
     return fmt::format("if t > {} then t+ = 0, {} noelse", pick({"0.01", "0.05", "0.2"}), fmt::join(parts, ",\n"));
   }
 
