@@ -57,6 +57,11 @@ bool DiscreteLoop::settle(std::vector<Cluster*>& clusters) {
   return changed_;
 }
 
+void DiscreteLoop::settle_again(std::vector<Cluster*>& clusters) {
+  const Temporarily repeating(repeating_, true);
+  settle(clusters);
+}
+
 void DiscreteLoop::check(std::vector<Cluster*>& clusters) {
   bool refuted = false;
   for (Cluster* cluster : clusters) {
@@ -88,7 +93,7 @@ bool DiscreteLoop::iterate(Cluster& cluster, bool first) {
   }
   const Outcome outcome = outcome_of(cluster, *jump);
   if (outcome == Outcome::Changed) note_jumps(cluster, *jump);
-  jump->store(jump->results(), cluster.slots);
+  if (!repeating_ || !first || outcome != Outcome::Quiet) jump->store(jump->results(), cluster.slots);
   cluster.layout = jump->next_layout;
   cluster.last_jump = jump;
   if (outcome == Outcome::Changed) {

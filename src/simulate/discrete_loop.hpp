@@ -13,6 +13,9 @@ class DiscreteLoop {
   /// Checks the hypotheses of the clusters, then iterates. Afterwards the list holds the clusters that have settled,
   /// which are other ones if the world was restructured. Returns whether anything changed.
   bool settle(std::vector<Cluster*>& clusters);
+  /// Likewise, for clusters that had settled before their traces were forgotten. A first iteration that is quiet again
+  /// stores nothing, as it could still turn the sign of a zero.
+  void settle_again(std::vector<Cluster*>& clusters);
   /// Only checks the hypotheses. A cluster in which one fails is formed anew, and replaced in the list.
   void check(std::vector<Cluster*>& clusters);
 
@@ -38,6 +41,7 @@ class DiscreteLoop {
 
   Engine& engine_;
   bool changed_ = false;
+  bool repeating_ = false;
   std::vector<Cluster*> awake_;
   std::vector<Cluster*> next_;
   std::vector<double> next_slots_;

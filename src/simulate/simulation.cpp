@@ -123,7 +123,7 @@ void Simulation::Parts::rebuild() {
   engine.tracer.clear();
   settled.clear();
   engine.clusters.regroup(settled);
-  loop.settle(settled);
+  loop.settle_again(settled);
 }
 
 void Simulation::Parts::follow_settings() {

@@ -156,6 +156,15 @@ TEST(MergedBranches, ComeAndGoUnseenDuringARun) {
   EXPECT_TRUE(History(*program, automatic, false).lines == expected.lines);
 }
 
+TEST(MergedBranches, LeaveAZeroThatKeepsTurningAsItIs) {
+  // When `u` becomes a real, the run that merges starts afresh to give its kind a slot.
+  const auto program = load_program("model.acm", {.text = R"(
+    model Main(simulator) = initially x = 1, x' = 0, u = 0
+    always x' = u, if x > 0.5 then x+ = 0, if x > 0.5 then x'+ = x noelse noelse, u+ = -u*x)"});
+  EXPECT_EQ(History(*program, {.end_time = 0.25, .branches = Branches::Merged}, true).lines,
+            History(*program, {.end_time = 0.25, .branches = Branches::Separate}, true).lines);
+}
+
 TEST(MergedBranches, GiveWhatSeparateOnesDoIn2013) { compare_random_models("2013"); }
 TEST(MergedBranches, GiveWhatSeparateOnesDoIn2014) { compare_random_models("2014"); }
 TEST(MergedBranches, GiveWhatSeparateOnesDoIn2015) { compare_random_models("2015"); }
