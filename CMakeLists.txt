@@ -9,7 +9,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Fixed-step results depend on the last bit, so nothing may be fused. The other two flags change no value; they let
 # comparisons and square roots be vectorised.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Werror)
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra)
+# Only with the compilers that CI uses, so that another's new warnings do not stop a user's build.
+add_compile_options($<$<OR:$<CXX_COMPILER_VERSION:12.2.0>,$<CXX_COMPILER_VERSION:14.0.6>>:-Werror>)
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>) # the hints for GCC's vectoriser
 
 find_program(CCACHE ccache)

@@ -11,7 +11,7 @@ install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
   COMMAND \"${PROJECT_SOURCE_DIR}/packaging/write-manual-page\" \"$<TARGET_FILE:saltus>\" \"${manual_page}\")")
 install(FILES "${manual_page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME saltus)
-install(DIRECTORY models examples DESTINATION "${CMAKE_INSTALL_DATADIR}/saltus" USE_SOURCE_PERMISSIONS)
+install(DIRECTORY models examples grammar DESTINATION "${CMAKE_INSTALL_DATADIR}/saltus" USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DATADIR}/saltus/docs")
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Saltus")
