@@ -108,6 +108,8 @@ struct Field {
   /// Whether an equation may target it.
   bool defined = false;
   bool assigned = false;
+  /// Whether an assignment may give it a value that does not come from its old one.
+  bool replaced = false;
 
   bool is_derivative() const { return name.ends_with('\''); }
   /// `_3D`, `_3DView` and `_plot` are for the viewer.

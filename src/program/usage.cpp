@@ -12,6 +12,12 @@ bool is_own_children(const Expression& expression, const Symbols& symbols) {
          symbols[expression.index] == "children";
 }
 
+bool reads_field(const Expression& expression, int field) {
+  bool reads = false;
+  for_each_part(expression, [&](const Expression& part) { reads |= part.kind == Kind::Field && part.index == field; });
+  return reads;
+}
+
 /// `foreach c in ... do terminate c`
 bool terminates_all(const Statement& loop) {
   if (loop.kind != Statement::Kind::Loop || loop.blocks[0].size() != 1) return false;
@@ -40,6 +46,7 @@ class Usage {
         field.mentioned |= selected_.contains(field.symbol);
         field.defined |= defined_.contains(field.symbol);
         field.assigned |= assigned_.contains(field.symbol);
+        field.replaced |= assigned_.contains(field.symbol);
       }
       type.reaches_children |= selected_.contains(program_.symbols.find("children"));
       type.reaches_parent |= selected_.contains(program_.symbols.find("parent"));
@@ -79,6 +86,7 @@ class Usage {
     if (target.kind != Kind::Field) return;
     Field& field = type.fields[target.index];
     (statement.is_equation() ? field.defined : field.assigned) = true;
+    field.replaced |= !statement.is_equation() && !reads_field(statement.operands.back(), target.index);
   }
 
   Program& program_;

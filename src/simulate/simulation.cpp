@@ -104,7 +104,7 @@ Layouts::Fields Simulation::Parts::fields_that_change_kind() const {
   Layouts::Fields fields = engine.clusters.layouts.wanting_slots();
   for (const Class& type : engine.world.program().classes) {
     for (const Field& field : type.fields) {
-      if (field.assigned && field.flows()) fields.insert(&field);
+      if (field.replaced && field.flows()) fields.insert(&field);
     }
   }
   return fields;
