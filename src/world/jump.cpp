@@ -8,6 +8,23 @@ namespace {
 
 using Kind = Statement::Kind;
 
+/// For values of one shape.
+Term are_equal(const Value& a, const Value& b) {
+  Term equal = both(apply(Op::Equal, a.term(), b.term()), apply(Op::Same, a.is_integer(), b.is_integer()));
+  for (std::size_t i = 0; a.is_compound() && i < a.size(); ++i) equal = both(equal, are_equal(a[i], b[i]));
+  return equal;
+}
+
+/// Before 2015 a write that equals the present value is discarded, which shows only in the signs of zeros.
+Value unless_equal(Value written, const Value& present) {
+  const auto is_no_real_zero = [](const Value& leaf) {
+    return !leaf.is_number() || leaf.is_integer().is(1) || (leaf.term().is_constant() && leaf.number() != 0);
+  };
+  if (written.all_leaves(is_no_real_zero) || !have_one_shape(written, present)) return written;
+  const Term differs = !are_equal(written, present);
+  return select(differs, std::move(written), present);
+}
+
 class Jump {
  public:
   explicit Jump(Pass& pass)
@@ -54,6 +71,8 @@ class Jump {
   }
 
   void assign(const Statement& statement, const Place& place, Value value) {
+    if (!pass_.rules.solves_definitions() && !place.declaration().is_display())
+      value = unless_equal(std::move(value), place.value());
     assignments_.add(statement, place, std::move(value));
     pass_.assignments.push_back({&statement, place.object, place.field, evaluator_.scope.active});
   }
