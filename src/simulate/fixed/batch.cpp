@@ -10,6 +10,22 @@ namespace {
 constexpr std::size_t widest_tile = 128;
 /// Doubles that stay in the first-level cache.
 constexpr std::size_t cache_doubles = 4096;
+constexpr std::size_t lanes_in_word = 64;
+
+/// A bit for each lane that passes the test. `count` is a multiple of the vector width.
+template <class Test>
+[[gnu::always_inline]] inline std::uint64_t lanes_where(const double* row, std::size_t count, const Test& test) {
+  static constexpr std::uint64_t bits[vector_width] = {1, 2, 4, 8, 16, 32, 64, 128};
+  std::uint64_t found[vector_width] = {};
+  for (std::size_t first = 0; first < count; first += vector_width) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < vector_width; ++i)
+      found[i] |= (test(row[first + i]) ? ~std::uint64_t{0} : 0) & bits[i] << first;
+  }
+  std::uint64_t lanes = 0;
+  for (const std::uint64_t some : found) lanes |= some;
+  return lanes;
+}
 
 void load_constants(const Kernel& kernel, double* registers, std::size_t width) {
   for (const Tape* tape : {&kernel.advance, &kernel.rates, &kernel.watch}) {
@@ -19,7 +35,8 @@ void load_constants(const Kernel& kernel, double* registers, std::size_t width) 
   }
 }
 
-void load_decisions(const Routine& routine, const Cluster& cluster, TapeFunction& function) {
+[[gnu::always_inline]] inline void load_decisions(const Routine& routine, const Cluster& cluster,
+                                                  TapeFunction& function) {
   double* const inputs = function.inputs().data() + cluster.slots.size() + 1;
   const std::size_t of_step = routine.step->decisions.size();
   if (of_step + routine.quiet_jump->decisions.size() == 0) return;
@@ -140,21 +157,16 @@ void Batch::set_width(std::size_t width) {
   if (!overflow && !any_of(truths, conditions * width_, is_false)) return;
   if (width_ == 1) return alarmed.push_back(clusters_[first_lane]);
 
-  for (std::size_t first = 0; first < width_; first += vector_width) {
-    std::uint64_t common_bits = overflow ? 0 : ~std::uint64_t{0};  // false is the only truth value with no bit set
-    for (std::size_t row = 0; row < conditions; ++row) {
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < vector_width; ++i)
-        common_bits &= std::bit_cast<std::uint64_t>(truths[row * width_ + first + i]);
-    }
-    for (std::size_t lane = first; common_bits == 0 && lane < first + vector_width; ++lane) {
-      bool failed = false;
-      for (std::size_t row = 0; row < conditions; ++row) failed |= is_false(truths[row * width_ + lane]);
-      for (std::size_t row = 0; overflow && row < kernel_.varying(); ++row)
-        failed |= is_not_finite(block.own[row * width_ + lane]);
-      if (failed)
-        first_lane + lane < size() ? alarmed.push_back(clusters_[first_lane + lane])
-                                   : copy_lane(first_lane, first_lane + lane);
+  for (std::size_t first = 0; first < width_; first += lanes_in_word) {
+    const std::size_t count = std::min(width_, lanes_in_word);
+    std::uint64_t failed = 0;
+    for (std::size_t row = 0; row < conditions; ++row)
+      failed |= lanes_where(truths + row * width_ + first, count, is_false);
+    for (std::size_t row = 0; overflow && row < kernel_.varying(); ++row)
+      failed |= lanes_where(block.row(row) + first, count, is_not_finite);
+    for (; failed != 0; failed &= failed - 1) {
+      const std::size_t lane = first_lane + first + std::countr_zero(failed);
+      lane < size() ? alarmed.push_back(clusters_[lane]) : copy_lane(first_lane, lane);
     }
   }
 }
