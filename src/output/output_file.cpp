@@ -5,12 +5,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "base/diagnostic.hpp"
 
 namespace saltus {
+namespace {
+
+/// Searching is many times as quick as std::count, which looks at one byte at a time.
+std::size_t count_lines(std::string_view text) {
+  std::size_t lines = 0;
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) ++lines;
+  return lines;
+}
+
+}  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)), descriptor_(STDOUT_FILENO) {
   if (path_ == "-") return;
@@ -42,7 +51,7 @@ void OutputFile::flush() {
   for (std::size_t done = 0; done < buffer_.size() && failure_.empty();) {
     const ssize_t count = ::write(descriptor_, buffer_.data() + done, buffer_.size() - done);
     if (count >= 0) {
-      lines_ += std::count(buffer_.data() + done, buffer_.data() + done + count, '\n');
+      lines_ += count_lines(std::string_view(buffer_).substr(done, count));
       done += count;
     }
     if (count >= 0 || errno == EINTR) continue;
