@@ -163,7 +163,6 @@ Cluster& Clusters::form(std::span<Object* const> members) {
   describe_relations(cluster, world_);
 
   cluster.serial = ++formed_;
-  cluster.rank = cluster.members[0]->serial;
   cluster.status = Cluster::Status::Awake;
   cluster.last_jump = cluster.last_check = nullptr;
   cluster.last_reset = nullptr;

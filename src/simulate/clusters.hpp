@@ -20,8 +20,6 @@ struct Cluster {
   std::uint32_t index = 0;
   /// Differs between the clusters that have had one index.
   std::uint64_t serial = 0;
-  /// The serial number of its first member. The events of clusters that wake together are logged in this order.
-  std::uint64_t rank = 0;
   Status status = Status::Dissolved;
   Layout* layout = nullptr;
   std::vector<double> slots{};

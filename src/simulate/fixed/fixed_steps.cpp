@@ -25,7 +25,9 @@ class FixedSteps : public Flows {
 
     for (Cluster* cluster : alarmed_) wake(*cluster, settled);
     alarmed_.clear();
-    if (engine_.journal.wants_events()) std::ranges::sort(settled, {}, &Cluster::rank);
+    // The events of clusters that wake together are logged in the order of their first members.
+    if (engine_.journal.wants_events())
+      std::ranges::sort(settled, {}, [](const Cluster* cluster) { return cluster->members[0]->serial; });
     const bool changed = !settled.empty() && loop_.settle(settled);
     // The idle rule: nothing flows and nothing has happened, so Acumen takes it that nothing will.
     if (defines_ && !had_equations && !changed) skip_to_end();
